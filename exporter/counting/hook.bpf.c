@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+/* The hook: charges counts to the cgroup that leaves a CPU. hook_shared.h describes the rows.
+ * Both programs run with interrupts off, so neither interrupts the other. */
+#include <linux/bpf.h>
+
+#include <bpf/bpf_helpers.h>
+
+#include "exporter/counting/hook_shared.h"
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL";
+
+/* Set before loading. */
+const volatile __u32 rows_per_cpu = 1;
+/* From the kernel's BTF: bpf_array.ptrs, bpf_event_entry.event and perf_event.count. With
+ * table_offset at 0, every count is read through its driver. */
+const volatile __u32 table_offset = 0, entry_offset = 0, count_offset = 0;
+
+/* Sized before loading. */
+struct {
+	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
+	__type(key, __u32);
+	__type(value, __u32);
+} perf_events SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct hook_cpu);
+} cpus SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct hook_row);
+} rows SEC(".maps");
+
+/* Each CPU's hash table from a cgroup to its row: the cgroup in the high half, the row's number
+ * in the low. Entries of earlier windows count as free, so it is never cleared. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__type(key, __u32);
+	__type(value, __u64);
+} tags SEC(".maps");
+
+enum {
+	TAG_PROBES = 4
+};
+
+static __always_inline struct hook_row *row_at(__u32 cpu, __u32 number)
+{
+	__u32 index = cpu * rows_per_cpu + (number & (rows_per_cpu - 1));
+
+	return bpf_map_lookup_elem(&rows, &index);
+}
+
+/* NULL when the ring is full. */
+static __always_inline struct hook_row *current_row(struct hook_cpu *state, __u32 cpu)
+{
+	__u32 cgroup = (__u32)bpf_get_current_cgroup_id();
+	__u32 tag_count = rows_per_cpu * HOOK_TAGS_PER_ROW, hash = (cgroup * 0x9e3779b1U) >> 16;
+	__u64 *tag = NULL;
+
+	/* After the last probe a live tag is overwritten, which only gives its cgroup two rows. */
+	for (__u32 probe = 0; probe < TAG_PROBES; probe++) {
+		__u32 index = cpu * tag_count + ((hash + probe) & (tag_count - 1));
+
+		tag = bpf_map_lookup_elem(&tags, &index);
+		if (!tag)
+			return NULL;
+		if (!*tag || (__u32)*tag - state->first_row >= state->end_row - state->first_row)
+			break;
+		if (*tag >> 32 == cgroup)
+			return row_at(cpu, (__u32)*tag);
+	}
+	struct hook_row *row = row_at(cpu, state->end_row);
+
+	if (!row || state->end_row - state->taken >= rows_per_cpu)
+		return NULL;
+	*tag = (__u64)cgroup << 32 | state->end_row++;
+	row->cgroup = cgroup;
+	for (int level = 0; level < HOOK_ANCESTORS; level++)
+		row->ancestors[level] = (__u32)bpf_get_current_ancestor_cgroup_id(level + 1);
+	return row;
+}
+
+/* Adds to `row` what the event has counted since it was last read. It is a global function so
+ * that the verifier checks it once, and not once for each path through the loop. */
+__noinline int hook_read_event(struct hook_cpu *state, struct hook_row *row, __u64 place);
+__noinline int hook_read_event(struct hook_cpu *state, struct hook_row *row, __u64 place)
+{
+	struct bpf_perf_event_value value = { 0 };
+
+	if (!state || place >= HOOK_MAX_EVENTS)
+		return -1;
+	if (state->addresses[place]) {
+		if (bpf_probe_read_kernel(&value.counter, sizeof(value.counter),
+					  (void *)state->addresses[place]))
+			return -1;
+	} else if (bpf_perf_event_read_value(&perf_events, state->events.indexes[place], &value,
+					     sizeof(value))) {
+		return -1;
+	}
+	if (place == state->events.core_leader) {
+		__u64 stopped = value.enabled - value.running;
+
+		if (row && stopped > state->stopped_nanoseconds)
+			row->stopped_nanoseconds += stopped - state->stopped_nanoseconds;
+		state->stopped_nanoseconds = stopped;
+	}
+	if (row && value.counter > state->last_counts[place])
+		row->counts[place] += value.counter - state->last_counts[place];
+	state->last_counts[place] = value.counter;
+	return 0;
+}
+
+/* A window that cannot go on ends here, and so covers less of the slice. */
+static __always_inline void read_events(struct hook_cpu *state, struct hook_row *row)
+{
+	for (__u32 place = 0; place < HOOK_MAX_EVENTS && place < state->events.count; place++)
+		if (hook_read_event(state, row, place))
+			state->open = 0;
+}
+
+static __always_inline void charge(struct hook_cpu *state, __u32 cpu)
+{
+	__u64 entered = bpf_ktime_get_ns();
+	struct hook_row *row = current_row(state, cpu);
+
+	if (!row) {
+		state->open = 0;
+		return;
+	}
+	row->nanoseconds += entered - state->charged_until;
+	read_events(state, row);
+	state->charged_until = bpf_ktime_get_ns();
+	state->cost_nanoseconds += state->charged_until - entered;
+	if (state->cost_nanoseconds > state->cost_limit)
+		state->open = 0;
+}
+
+/* Where the kernel keeps the count of the event at that place, if it may be read there; else 0. */
+__noinline int hook_locate_count(struct hook_cpu *state, __u64 place);
+__noinline int hook_locate_count(struct hook_cpu *state, __u64 place)
+{
+	__u64 entry = 0, event = 0;
+
+	if (!state || place >= HOOK_MAX_EVENTS)
+		return -1;
+	volatile __u64 *address = &state->addresses[place];
+
+	if (table_offset && (state->events.current >> place & 1)) {
+		/* Going through memory makes the map's address a number that may be added to. */
+		*address = (__u64)&perf_events;
+		__u64 slot = *address + table_offset + sizeof(entry) * state->events.indexes[place];
+
+		bpf_probe_read_kernel(&entry, sizeof(entry), (void *)slot);
+		if (entry)
+			bpf_probe_read_kernel(&event, sizeof(event),
+					      (void *)(entry + entry_offset));
+	}
+	*address = event ? event + count_offset : 0;
+	return 0;
+}
+
+SEC("perf_event")
+int hook_switch(void *context __attribute__((unused)))
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	struct hook_cpu *state = bpf_map_lookup_elem(&cpus, &cpu);
+
+	if (state) {
+		state->runs++;
+		if (state->open)
+			charge(state, cpu);
+	}
+	return 0;
+}
+
+/* Never attached: the exporter runs it on a CPU with BPF_PROG_TEST_RUN. */
+SEC("raw_tp")
+int hook_flush(void *context __attribute__((unused)))
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	struct hook_cpu *state = bpf_map_lookup_elem(&cpus, &cpu);
+
+	if (!state)
+		return 0;
+	if (state->open)
+		charge(state, cpu);
+	state->closed_end = state->first_row = state->end_row;
+	state->closed_runs = state->runs;
+	state->closed_nanoseconds = state->charged_until - state->opened_at;
+	state->closed_cost_nanoseconds = state->cost_nanoseconds;
+
+	state->events = state->next;
+	state->runs = 0;
+	state->cost_nanoseconds = 0;
+	state->cost_limit = state->allowance_nanoseconds;
+	state->open = state->events.count != 0;
+	for (__u32 place = 0; place < HOOK_MAX_EVENTS && place < state->events.count; place++)
+		hook_locate_count(state, place);
+	read_events(state, NULL);
+	state->opened_at = state->charged_until = bpf_ktime_get_ns();
+	return 0;
+}

@@ -1,0 +1,54 @@
+/* plan.h - which events are counted together, and how each metric is computed from those groups.
+ * Immutable and reference-counted. The planner chooses the groups for live counting; a file
+ * brings its own. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "metrics/catalog.h"
+#include "metrics/reason.h"
+
+struct group {
+	int domain;
+	int *events; /* the leader first */
+	size_t count;
+	/* Filled in by plan_new: */
+	size_t offset;	  /* in a reading's values: the seconds observed, then the counts */
+	bool first_class; /* it feeds level 1 or the stall shares */
+};
+
+/* Where a formula's input comes from. */
+struct input {
+	int event;   /* NO_INDEX for `seconds` */
+	int group;   /* NO_INDEX when it is pooled from all the groups that carry it */
+	size_t slot; /* in a reading's values, when it has a group */
+};
+
+struct binding {
+	enum reason reason; /* the rest is empty unless this is REASON_NONE */
+	int blamed;	    /* the event behind the reason, or NO_INDEX */
+	struct formula value, per;
+	struct input *inputs;
+	size_t input_count;
+};
+
+struct plan {
+	atomic_int references;
+	struct catalog *catalog;
+	struct group *groups;
+	size_t group_count;
+	struct binding *bindings; /* for each of the catalog's metrics */
+	size_t width;		  /* of a reading's values */
+	/* Every count is a whole total already, as perf stat prints it, and needs no estimate. */
+	bool prescaled;
+};
+
+/* Binds the catalog's enabled metrics to `groups`, which it copies. A metric takes its first
+ * alternative whose events are all there, from one group if one has them all. `event_reasons`
+ * says, for each of the catalog's events, why no group has it; NULL means REASON_NOT_IN_FILE. */
+struct plan *plan_new(struct catalog *catalog, const struct group *groups, size_t group_count,
+		      const enum reason *event_reasons, bool prescaled);
+struct plan *plan_hold(struct plan *plan);
+void plan_release(struct plan *plan); /* accepts NULL */
+
+int group_position(const struct group *group, int event); /* or NO_INDEX */
