@@ -31,7 +31,8 @@ struct input_info {
 	bool has_profile;
 };
 
-/* The samples of one stack during the frame that input_next returns next. */
+/* The samples of one stack during one frame. A profile follows the last frame of its file, so
+ * select samples by their `time`. The same stack may come many times. */
 struct stack_samples {
 	/* Folded, valid UTF-8: the command, then the functions from the outermost in, joined by
 	 * ';', which no name holds. Valid during the call. */
