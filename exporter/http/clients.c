@@ -1,0 +1,175 @@
+#include "exporter/http/clients.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "exporter/http/limits.h"
+#include "support/alloc.h"
+
+enum {
+	CROWD = 32, /* connections whose memory is worth handing back to the kernel */
+};
+
+/* Not kernel_now: clients live in real time, also when counting is simulated. */
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+void clients_init(struct clients *clients)
+{
+	*clients = (struct clients){ .next_deadline = INFINITY };
+	TAILQ_INIT(&clients->list);
+}
+
+static void enter(struct clients *clients, struct client *client, enum client_state state,
+		  double seconds)
+{
+	if (client->state == CLIENT_DROPPED)
+		return;
+	TAILQ_REMOVE(&clients->list, client, link);
+	TAILQ_INSERT_TAIL(&clients->list, client, link);
+	client->state = state;
+	client->deadline = now() + seconds;
+	clients->next_deadline = fmin(clients->next_deadline, client->deadline);
+}
+
+struct client *clients_add(struct clients *clients, struct MHD_Connection *connection)
+{
+	struct client *client = xcalloc(1, sizeof(*client));
+
+	client->connection = connection;
+	TAILQ_INSERT_TAIL(&clients->list, client, link);
+	if (++clients->count > clients->peak)
+		clients->peak = clients->count;
+	enter(clients, client, CLIENT_NEW, HTTP_FIRST_REQUEST_SECONDS);
+	return client;
+}
+
+static void unlist(struct clients *clients, struct client *client)
+{
+	TAILQ_REMOVE(&clients->list, client, link);
+	clients->count--;
+	client->state = CLIENT_DROPPED;
+}
+
+void clients_remove(struct clients *clients, struct client *client)
+{
+	if (client->state != CLIENT_DROPPED)
+		unlist(clients, client);
+	body_release(client->body);
+	free(client);
+}
+
+bool client_wait(struct clients *clients, struct client *client)
+{
+	if (client->state != CLIENT_RESUMED)
+		enter(clients, client, CLIENT_RESUMED, HTTP_WAIT_SECONDS);
+	if (client->state == CLIENT_DROPPED || now() >= client->deadline)
+		return false;
+	client->state = CLIENT_WAITING;
+	clients->next_deadline = fmin(clients->next_deadline, client->deadline);
+	MHD_suspend_connection(client->connection);
+	return true;
+}
+
+static void resume(struct clients *clients, struct client *client)
+{
+	if (client->state != CLIENT_WAITING)
+		return;
+	client->state = CLIENT_RESUMED;
+	clients->resumed = true;
+	MHD_resume_connection(client->connection);
+}
+
+void clients_resume(struct clients *clients)
+{
+	for (struct client *client = TAILQ_FIRST(&clients->list); client;
+	     client = TAILQ_NEXT(client, link))
+		resume(clients, client);
+}
+
+void client_start_response(struct clients *clients, struct client *client, struct body *body)
+{
+	client->body = body;
+	enter(clients, client, CLIENT_SENDING, HTTP_RESPONSE_SECONDS);
+}
+
+void client_end_response(struct clients *clients, struct client *client)
+{
+	body_release(client->body);
+	client->body = NULL;
+	enter(clients, client, CLIENT_IDLE, HTTP_NEXT_REQUEST_SECONDS);
+}
+
+/* The library has no call for this, but closes a connection whose socket is shut down. */
+static void drop(struct clients *clients, struct client *client)
+{
+	const struct linger discard_unsent = { .l_onoff = 1 };
+	int fd = MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+			 ->connect_fd;
+
+	resume(clients, client);
+	unlist(clients, client);
+	setsockopt(fd, SOL_SOCKET, SO_LINGER, &discard_unsent, sizeof(discard_unsent));
+	shutdown(fd, SHUT_RDWR);
+}
+
+bool clients_full(const struct clients *clients)
+{
+	struct rlimit files;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	return clients->count >= HTTP_MAX_CONNECTIONS ||
+	       clients->count >= files.rlim_cur / HTTP_DESCRIPTOR_SHARE;
+}
+
+void clients_drop_stalest(struct clients *clients)
+{
+	if (clients->count)
+		drop(clients, TAILQ_FIRST(&clients->list));
+}
+
+void clients_drop_readers(struct clients *clients, const struct body *body)
+{
+	for (struct client *client = TAILQ_FIRST(&clients->list), *next; client; client = next) {
+		next = TAILQ_NEXT(client, link);
+		if (client->body == body)
+			drop(clients, client);
+	}
+}
+
+void clients_drop_all(struct clients *clients)
+{
+	while (clients->count)
+		clients_drop_stalest(clients);
+}
+
+double clients_enforce_deadlines(struct clients *clients)
+{
+	double time = now();
+
+	if (clients->peak >= CROWD && clients->count <= clients->peak / 4) {
+		clients->peak = clients->count;
+		malloc_trim(0);
+	}
+	if (time < clients->next_deadline)
+		return clients->next_deadline - time;
+	clients->next_deadline = INFINITY;
+	for (struct client *client = TAILQ_FIRST(&clients->list), *next; client; client = next) {
+		next = TAILQ_NEXT(client, link);
+		if (time < client->deadline)
+			clients->next_deadline = fmin(clients->next_deadline, client->deadline);
+		else if (client->state == CLIENT_WAITING || client->state == CLIENT_RESUMED)
+			resume(clients, client);
+		else
+			drop(clients, client);
+	}
+	return clients->next_deadline - time;
+}

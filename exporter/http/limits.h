@@ -1,0 +1,18 @@
+/* limits.h - what clients may take of the server. docs/security.md states these. */
+#pragma once
+
+enum {
+	HTTP_MAX_CONNECTIONS = 1200,
+	HTTP_DESCRIPTOR_SHARE = 4, /* and at most one in this many of the open files allowed */
+	HTTP_CONNECTION_BYTES = 16 << 10, /* for a request's headers and its response's */
+
+	HTTP_FIRST_REQUEST_SECONDS = 10, /* from connecting, so with the TLS handshake */
+	HTTP_NEXT_REQUEST_SECONDS = 150,
+	HTTP_WAIT_SECONDS = 5, /* for a fresh snapshot */
+	HTTP_RESPONSE_SECONDS = 60,
+
+	/* Outdated bodies that slow clients keep alive: this much, or this many if they are larger.
+	 */
+	HTTP_OUTDATED_BYTES = 32 << 20,
+	HTTP_OUTDATED_BODIES = 2,
+};
