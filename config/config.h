@@ -17,11 +17,12 @@ struct config {
 	double window_seconds;	 /* window: 15s */
 	bool paused;		 /* paused: false */
 
-	char *cpu_model;	       /* cpu.model; NULL detects it */
-	char *table_name, *table_text; /* cpu.table: a file; NULL for none */
-	struct number_set cpus;	       /* cpu.include less cpu.exclude; all by default */
-	long reserved_counters;	       /* cpu.reserved_counters: 0 */
-	double slice_seconds;	       /* cpu.slice: 250ms */
+	char *cpu_model;		 /* cpu.model; NULL detects it */
+	char *table_name, *table_text;	 /* cpu.table: a file; NULL for none */
+	struct number_set cpus;		 /* cpu.include less cpu.exclude; all by default */
+	struct number_set excluded_cpus; /* cpu.exclude */
+	long reserved_counters;		 /* cpu.reserved_counters: 0 */
+	double slice_seconds;		 /* cpu.slice: 250ms */
 
 	struct strings cgroup_include;	  /* cgroups.include: globs; none for the default choice */
 	struct strings cgroup_exclude;	  /* cgroups.exclude: globs */
@@ -43,6 +44,7 @@ struct config {
 
 /* `path` may be NULL, for the defaults. Checks all but `sets`, `events` and `metrics`. */
 struct config *config_load(const char *path, struct error *err);
+/* The same, but it opens no file, and so leaves table_text NULL. */
 struct config *config_parse(const char *name, const char *data, size_t size, struct error *err);
 void config_free(struct config *config); /* accepts NULL */
 
