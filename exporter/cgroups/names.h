@@ -16,7 +16,8 @@ struct cgroup_name {
 	char pod_uid[37];      /* as in the path, but with dashes for underscores; or "" */
 };
 
-/* `path` starts with "/", at the hierarchy's root. */
+/* `path` starts with "/", at the hierarchy's root. A cgroup inside a container is CGROUP_OTHER,
+ * whatever its name, and has that container's runtime, ID and pod. */
 void cgroup_name_parse(const char *path, struct cgroup_name *out);
 
 /* Containers, systemd services and top-level cgroups. */

@@ -11,7 +11,7 @@
 
 struct pods;
 
-/* Outside Kubernetes it succeeds, sets *out to NULL, and contacts nothing. */
+/* Unless PMU_EXPORTER_NODE_NAME is set it succeeds, sets *out to NULL, and contacts nothing. */
 bool pods_start(struct pods **out, struct error *err);
 void pods_stop(struct pods *pods); /* accepts NULL */
 
@@ -20,7 +20,8 @@ uint64_t pods_generation(struct pods *pods);
 
 /* For a container in a pod. Appends the labels of its series (namespace, pod, container, workload,
  * workload_kind, revision) and those of pmu_cgroup_info (image, qos_class, pod_uid, and
- * `pod_labels` as label_*). False while the API has not named it, as for a pause container. */
+ * `pod_labels` as label_*). False while the API has not named it, as for a pause container.
+ * A pod's own cgroup gets the same, less container and image. Only label_* ever change. */
 bool pods_name(struct pods *pods, const struct cgroup_name *name, const struct strings *pod_labels,
 	       struct labels *series, struct labels *info);
 
