@@ -18,6 +18,9 @@ struct reading {
 	 * nothing was observed. In a prescaled plan the seconds are ignored; there, and for a
 	 * socket, a count that is missing is NaN. */
 	double *values;
+	/* A cgroup's values come from windows. Where those covered only part of the time, this has,
+	 * in the same layout, what each window suggests for the rest of its CPU's time. Else NULL. */
+	double *extrapolated;
 };
 
 enum cgroup_method {

@@ -38,6 +38,7 @@ struct plan {
 	struct group *groups;
 	size_t group_count;
 	struct binding *bindings; /* for each of the catalog's metrics */
+	enum reason *event_reasons; /* why no group has the event; REASON_NONE when one does */
 	size_t width;		  /* of a reading's values */
 	/* Every count is a whole total already, as perf stat prints it, and needs no estimate. */
 	bool prescaled;
