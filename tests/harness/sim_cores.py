@@ -42,12 +42,12 @@ INTEL_TREE = TREE | {
 }
 ZEN_TREE = TREE | {"": LEVEL_1 | {"smt_contention": .09}}
 AMPERE_TREE = TREE | {
-    "fetch_latency": {"icache_misses": .4, "itlb_misses": .15, "recovery": .25, "bob_full": .1,
-                      "rest": .1},
-    "memory_bound": {"l1d_misses": .3, "dtlb_misses": .15, "l2_misses": .55},
-    "core_bound": {"resources": .7, "rest": .3},
-    "resources": {"rob_full": .3, "ixu_full": .2, "fsu_full": .1, "lob_full": .2, "sob_full": .1,
-                  "rest": .1},
+    "fetch_latency": {"icache_misses": .4, "itlb_misses": .15, "flush_recovery": .25,
+                      "bob_full": .1, "rest": .1},
+    "memory_bound": {"l2_bound": .3, "dtlb_bound": .15, "l2_miss_bound": .55},
+    "core_bound": {"resource_bound": .7, "rest": .3},
+    "resource_bound": {"rob_full": .3, "ixu_full": .2, "fsu_full": .1, "lob_full": .2,
+                       "sob_full": .1, "rest": .1},
 }
 
 
@@ -157,8 +157,8 @@ def golden_cove(w: Work) -> Events:
         "CORE_SNOOP_RESPONSE.I_FWD_M": (x86_flag(0x27, 0x10), .5 * invalidations),
         "CORE_SNOOP_RESPONSE.I_FWD_FE": (x86_flag(0x27, 0x20), .2 * invalidations),
         "CORE_SNOOP_RESPONSE.S_FWD_FE": (x86_flag(0x27, 0x40), .1 * kept),
-        "MEM_LOAD_L3_HIT_RETIRED.XSNP_FWD": (x86(0xd2, 4), .8 * count["hitm"]),
-        "MEM_LOAD_L3_MISS_RETIRED.REMOTE_HITM": (x86(0xd3, 4), .2 * count["hitm"]),
+        "MEM_LOAD_L3_HIT_RETIRED.XSNP_FWD": (x86(0xd2, 4), count["hitm"]),
+        "MEM_LOAD_L3_MISS_RETIRED.REMOTE_HITM": (x86(0xd3, 4), count["remote_hitm"]),
         "MACHINE_CLEARS.MEMORY_ORDERING": (x86(0xc3, 2), count["memory_ordering_clear"]),
     }
 
@@ -187,13 +187,12 @@ def zen(w: Work) -> Events:
         "ex_ret_brn": (x86(0xc2), .19 * w.instructions),
         "ex_ret_brn_misp": (x86(0xc3), count["branch"]),
         "de_op_queue_empty": (x86(0xa9), w.stalls["frontend_bound"]),
-        "ic_cache_fill_l2": (x86(0x82), .9 * count["l1i"]),
-        "ic_cache_fill_sys": (x86(0x83), .1 * count["l1i"]),
+        "l2_request_g1.cacheable_ic_read": (x86_flag(0x60, 0x10), count["l1i"]),
         "l2_cache_req_stat.ic_dc_miss_in_l2": (x86(0x64, 9), .7 * count["l2"]),
         "l2_pf_miss_l2_hit_l3": (x86_flag(0x71, 0x1f), .2 * count["l2"]),
         "l2_pf_miss_l2_l3": (x86_flag(0x72, 0x1f), .1 * count["l2"]),
         "bp_l1_tlb_miss_l2_tlb_hit": (x86(0x84), count["l1_itlb"] - count["itlb"]),
-        "bp_l1_tlb_miss_l2_tlb_miss.all": (x86(0x85, 0x0f), count["itlb"]),
+        "bp_l1_tlb_miss_l2_tlb_miss.all": (x86_flag(0x85, 0x0f), count["itlb"]),
         "ls_l1_d_tlb_miss.all_l2_miss": (x86_flag(0x45, 0xf0), count["dtlb"]),
         "ls_l1_d_tlb_miss.all_l2_hit": (x86_flag(0x45, 0x0f), count["l1_dtlb"] - count["dtlb"]),
         **{f"ls_any_fills_from_sys.{source}": (x86_flag(0x44, umask), amount)
@@ -242,6 +241,7 @@ def armv8(w: Work) -> Events:
         "BR_MIS_PRED_RETIRED": (bits(0x22), count["branch"]),
         "STALL_FRONTEND": (bits(0x23), w.stalls["frontend_bound"]),
         "STALL_BACKEND": (bits(0x24), w.stalls["backend_bound"]),
+        "REMOTE_ACCESS": (bits(0x31), count["remote_access"]),
         "DTLB_WALK": (bits(0x34), count["dtlb"]),
         "ITLB_WALK": (bits(0x35), count["itlb"]),
         "LL_CACHE_MISS_RD": (bits(0x37), count["llc"]),
@@ -282,15 +282,17 @@ def ampere(w: Work, frontend_tlb: int, backend_tlb: int) -> Events:
         "L2C_SNOOP": (bits(0x156), w.count["snoop"]),
         "STALL_FRONTEND_CACHE": (bits(0xd20b), stalls["icache_misses"]),
         "STALL_FRONTEND_TLB": (bits(frontend_tlb), stalls["itlb_misses"]),
-        "IDR_STALL_FLUSH": (bits(0xd206), stalls["recovery"]),
+        "IDR_STALL_FLUSH": (bits(0xd206), stalls["flush_recovery"]),
         "IDR_STALL_BOB_ID": (bits(0xd200), stalls["bob_full"]),
-        "STALL_BACKEND_CACHE": (bits(0xd20d), stalls["l1d_misses"] + stalls["l2_misses"]),
-        "STALL_BACKEND_MEM": (bits(0x4005), stalls["l2_misses"]),
-        "STALL_BACKEND_TLB": (bits(backend_tlb), stalls["dtlb_misses"]),
-        "STALL_BACKEND_RESOURCE": (bits(0xd20f), stalls["resources"]),
+        "STALL_BACKEND_CACHE": (bits(0xd20d), stalls["l2_bound"] + stalls["l2_miss_bound"]),
+        "STALL_BACKEND_MEM": (bits(0x4005), stalls["l2_miss_bound"]),
+        "STALL_BACKEND_TLB": (bits(backend_tlb), stalls["dtlb_bound"]),
+        "STALL_BACKEND_RESOURCE": (bits(0xd20f), stalls["resource_bound"]),
         "IDR_STALL_LOB_ID": (bits(0xd201), stalls["lob_full"]),
         "IDR_STALL_SOB_ID": (bits(0xd202), stalls["sob_full"]),
         "IDR_STALL_IXU_SCHED": (bits(0xd203), stalls["ixu_full"]),
         "IDR_STALL_FSU_SCHED": (bits(0xd204), stalls["fsu_full"]),
         "IDR_STALL_ROB_ID": (bits(0xd205), stalls["rob_full"]),
+        "IXU_NUM_UOPS_ISSUED": (bits(0xd300), .9 * w.slots["retiring"]),
+        "FSU_ISSUED": (bits(0xd400), .15 * w.slots["retiring"]),
     }

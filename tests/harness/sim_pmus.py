@@ -71,7 +71,7 @@ golden_cove = partial(Core, events=cores.golden_cove, width=6, general=8, format
                       limits=GOLDEN_COVE_LIMITS)
 CRESTMONT = Core("cpu", partial(cores.atom, retiring=0x72), 6, 8, INTEL_FORMATS, fixed=INTEL_FIXED)
 GRACEMONT = Core("cpu_atom", partial(cores.atom, retiring=0xc2), 5, 6, INTEL_FORMATS,
-                 fixed=INTEL_FIXED, core_type="efficiency")
+                 fixed=INTEL_FIXED, core_type="efficient")
 amd = partial(Core, "cpu", general=6,
               formats="event=0-7,32-35 umask=8-15 edge=18 inv=23 cmask=24-31")
 arm = partial(Core, "armv8_pmuv3_0", general=6, fixed=["cycles"],
@@ -128,6 +128,8 @@ def mesh(ports: Sequence[tuple[int, int]] = ()) -> Uncore:
         (Code((3 << 51 | device << 48 | node << 32 | 1 << 31 | way << 16 | 0x7770, 0, ALL),
               (mask, 0, ALL)), *sizes)
         for node, device in ports for way, sizes in ((0, (size, 0)), (2, (0, size)))]
+    # One request in twenty is retried, and so counts twice.
+    requests = [(bits(0xd0005), 64 / 1.05, 64 / 1.05), (bits(0xc0005), 64 / .05, 64 / .05)]
     names = {f"hnf_{name}": f"type=0x5,eventid={event:#x}" for name, event in (
         ("cache_miss", 1), ("slc_sf_cache_access", 2), ("mc_retries", 0xc), ("mc_reqs", 0xd),
         ("snp_sent", 0x18))}
@@ -137,7 +139,7 @@ def mesh(ports: Sequence[tuple[int, int]] = ()) -> Uncore:
         "arm_cmn_{}", 1, 8,
         "type=0-15 eventid=16-26 occupid=27-30 bynodeid=31 nodeid=32-47 wp_combine=27-30 "
         "wp_dev_sel=48-50 wp_chn_sel=51-55 wp_grp=56-57 wp_exclusive=58 wp_val=config1:0-63 "
-        "wp_mask=config2:0-63", [(bits(0xd0005), 64, 64), *watchpoints], names,
+        "wp_mask=config2:0-63", [*requests, *watchpoints], names,
         numbered_across_sockets=True)
 
 

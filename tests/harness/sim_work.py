@@ -25,6 +25,8 @@ PER_THOUSAND = {
     "branch": ("branch_misses", 3.4),
     "invalidation": ("coherence_events/invalidation", .2),
     "snoop": ("coherence_events/snoop", .9), "hitm": ("coherence_events/hitm", .05),
+    "remote_hitm": ("coherence_events/remote_hitm", .02),
+    "remote_access": ("coherence_events/remote_access", .3),
     "memory_ordering_clear": ("coherence_events/memory_ordering_clear", .012),
     "cross_ccx_fill": ("coherence_events/cross_ccx_fill", .08),
 }
@@ -114,6 +116,8 @@ class Work:
             "instructions": self.instructions, "topdown": self.all_slots,
             "stall_cycles/frontend": self.stalls["frontend_bound"],
             "stall_cycles/backend": self.stalls["backend_bound"],
+            "cache_misses/dram_fill": self.count["llc"],
+            "dram_read_estimate_bytes": 64 * self.count["llc"],
             "dram_bytes/read": profile.dram_read_bytes,
             "dram_bytes/write": profile.dram_write_bytes,
             "dram_bytes/total": profile.dram_read_bytes + profile.dram_write_bytes,
