@@ -86,14 +86,14 @@ stalls:
   stall_cycles/backend: backend_bound
 
 # Causes that the tree cannot tell apart. The first whose conditions hold names the verdict.
-# `under` lists the categories, one of which must be on the dominant path; `anywhere` also takes
-# readings that have no shares at all. `when` lists formulas on gauges, one of which must hold,
+# One of `under`, and none of `not_under`, must be on the dominant path; `stands_alone` also takes
+# readings without such a path. `when` lists formulas on gauges, one of which must hold,
 # with "." for the "/" in a metric's id. The limits are rules of thumb.
 causes:
   false_sharing:
     title: Cores fight over cache lines (false or true sharing)
     under: [backend_bound, bad_speculation]
-    anywhere: true
+    stands_alone: true
     when:
       - (coherence_events.invalidation > 1) * (invalidations_per_snoop > 0.5)
       - coherence_events.hitm > 1
@@ -141,7 +141,7 @@ causes:
 
 # How to show the other metrics, by id or by family. `better` is lower unless given.
 metrics:
-  busy_seconds: {title: CPUs busy, total: CPU time, unit: CPUs, better: neither}
+  busy_seconds: {title: CPUs busy, total: CPU time, better: neither}
   page_faults: {title: Page faults, better: neither}
   context_switches: {title: Context switches, better: neither}
   migrations: {title: Migrations, better: neither}

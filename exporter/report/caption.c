@@ -1,0 +1,160 @@
+#include "exporter/report/caption.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "exporter/report/advice.h"
+#include "support/alloc.h"
+
+static const struct {
+	const char *name;
+	const char *gauge_ending; /* which Prometheus's conventions give to such a gauge */
+	const char *symbol;
+	bool prefixed; /* with k, M, G, ... */
+} units[] = {
+	[UNIT_NONE] = { "none", NULL, "" },
+	[UNIT_SHARE] = { "share", "_ratio", "%" },
+	[UNIT_PER_THOUSAND_INSTRUCTIONS] = { "per_1000_instructions", "pki", "PKI" },
+	[UNIT_HERTZ] = { "hertz", "_hertz", "Hz", true },
+	[UNIT_BYTES_PER_SECOND] = { "bytes_per_second", "_bytes_per_second", "B/s", true },
+	[UNIT_PER_SECOND] = { "per_second", "_per_second", "/s", true },
+	[UNIT_CPUS] = { "cpus", NULL, "" },
+	[UNIT_SECONDS] = { "seconds", NULL, "s" },
+	[UNIT_COUNT] = { "count", NULL, "", true },
+};
+
+const char *unit_name(enum unit unit)
+{
+	return units[unit].name;
+}
+
+static enum unit unit_of(const struct family *family)
+{
+	if (!family->gauge)
+		return strcmp(family->id, "busy_seconds") == 0 ? UNIT_CPUS : UNIT_PER_SECOND;
+	size_t length = strlen(family->gauge);
+
+	for (size_t unit = 0; unit < ARRAY_LEN(units); unit++) {
+		const char *ending = units[unit].gauge_ending;
+
+		if (ending && strlen(ending) <= length &&
+		    strcmp(family->gauge + length - strlen(ending), ending) == 0)
+			return (enum unit)unit;
+	}
+	return UNIT_NONE;
+}
+
+/* For the metrics that advice.yaml does not know, such as a user's own. */
+static void add_title_from_id(struct buffer *out, const struct metric *metric)
+{
+	for (const char *at = metric->level ? strrchr(metric->id, '/') + 1 : metric->id; *at;
+	     at++) {
+		if (*at == '/')
+			buffer_add_text(out, ": ");
+		else
+			buffer_printf(out, "%c",
+				      *at == '_'    ? ' '
+				      : out->length ? *at
+						    : toupper(*at));
+	}
+}
+
+static enum direction direction_of(const struct node *better, bool known)
+{
+	if (!better)
+		return known ? LOWER_IS_BETTER : NEITHER_IS_BETTER;
+	if (strcmp(better->text, "lower") == 0)
+		return LOWER_IS_BETTER;
+	return strcmp(better->text, "higher") == 0 ? HIGHER_IS_BETTER : NEITHER_IS_BETTER;
+}
+
+static char *with_core_type(const char *title, const char *core_type)
+{
+	return core_type ? xasprintf("%s (%s)", title, core_type) : xstrdup(title);
+}
+
+static struct caption caption_of(const struct metric *metric, const char *core_type)
+{
+	const struct node *metrics = advice_section("metrics");
+	const struct node *family = node_get(metrics, metric->family->id);
+	const struct node *entry = metric->level
+					   ? node_get(advice_section("categories"), metric->member)
+					   : node_get(metrics, metric->id);
+	const struct node *better = metric->level ? advice_inherited(metric->member, "better")
+						  : node_get(entry ? entry : family, "better");
+	const char *title = advice_text(entry, "title"), *total = advice_text(entry, "total");
+	struct caption caption = {
+		.key = core_type ? xasprintf("%s@%s", metric->id, core_type) : xstrdup(metric->id),
+		.unit = unit_of(metric->family),
+		.better = direction_of(better, metric->level || entry || family),
+	};
+	struct buffer fallback = { 0 };
+
+	add_title_from_id(&fallback, metric);
+	caption.title = with_core_type(title ? title : buffer_text(&fallback), core_type);
+	buffer_free(&fallback);
+	caption.headline = (metric->family->main && metric->level <= 1) || !metric->family->gauge;
+	if (total)
+		caption.total_title = with_core_type(total, core_type);
+	else if (!metric->family->gauge)
+		caption.total_title = xstrdup(caption.title);
+	caption.total_unit = caption.unit == UNIT_CPUS ? UNIT_SECONDS : UNIT_COUNT;
+	return caption;
+}
+
+struct caption *captions_new(const struct catalog *catalog)
+{
+	struct caption *captions = xcalloc(catalog->metric_count, sizeof(*captions));
+
+	for (size_t m = 0; m < catalog->metric_count; m++) {
+		const struct metric *metric = &catalog->metrics[m];
+
+		captions[m] = caption_of(metric, catalog->domains[metric->domain].core_type);
+	}
+	return captions;
+}
+
+void captions_free(struct caption *captions, size_t count)
+{
+	for (size_t m = 0; m < count; m++) {
+		free(captions[m].key);
+		free(captions[m].title);
+		free(captions[m].total_title);
+	}
+	free(captions);
+}
+
+struct quantity quantity(double value, enum unit unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	const char *symbol = units[unit].symbol;
+	struct quantity out = { "-" };
+	size_t prefix = 0;
+
+	if (!isfinite(value))
+		return out;
+	if (unit == UNIT_SHARE) {
+		snprintf(out.text, sizeof(out.text), "%.1f%%", 100 * value);
+		return out;
+	}
+	for (; units[unit].prefixed && fabs(value) >= 999.5 && prefix + 1 < ARRAY_LEN(prefixes);
+	     prefix++)
+		value /= 1000;
+	bool whole = unit == UNIT_COUNT && !prefix;
+	int decimals = whole || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+
+	snprintf(out.text, sizeof(out.text), "%.*f%s%s%s", decimals, value,
+		 isalpha(*symbol) ? " " : "", prefixes[prefix], symbol);
+	return out;
+}
+
+struct quantity quantity_difference(double value, enum unit unit)
+{
+	struct quantity out = quantity(value, unit);
+
+	if (unit == UNIT_SHARE && isfinite(value))
+		snprintf(out.text, sizeof(out.text), "%.1f points", 100 * value);
+	return out;
+}
