@@ -30,35 +30,35 @@ const char *unit_name(enum unit unit)
 	return units[unit].name;
 }
 
+static bool ends_with(const char *text, const char *ending)
+{
+	return strlen(text) >= strlen(ending) &&
+	       strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
 static enum unit unit_of(const struct family *family)
 {
+	if (strcmp(family->id, "busy_seconds") == 0)
+		return UNIT_CPUS;
 	if (!family->gauge)
-		return strcmp(family->id, "busy_seconds") == 0 ? UNIT_CPUS : UNIT_PER_SECOND;
-	size_t length = strlen(family->gauge);
-
+		return ends_with(family->counter, "_bytes") ? UNIT_BYTES_PER_SECOND
+							    : UNIT_PER_SECOND;
 	for (size_t unit = 0; unit < ARRAY_LEN(units); unit++) {
-		const char *ending = units[unit].gauge_ending;
-
-		if (ending && strlen(ending) <= length &&
-		    strcmp(family->gauge + length - strlen(ending), ending) == 0)
+		if (units[unit].gauge_ending && ends_with(family->gauge, units[unit].gauge_ending))
 			return (enum unit)unit;
 	}
 	return UNIT_NONE;
 }
 
-/* For the metrics that advice.yaml does not know, such as a user's own. */
-static void add_title_from_id(struct buffer *out, const struct metric *metric)
+/* For what advice.yaml does not name, such as a user's own metrics. */
+static char *title_from_id(const char *id)
 {
-	for (const char *at = metric->level ? strrchr(metric->id, '/') + 1 : metric->id; *at;
-	     at++) {
-		if (*at == '/')
-			buffer_add_text(out, ": ");
-		else
-			buffer_printf(out, "%c",
-				      *at == '_'    ? ' '
-				      : out->length ? *at
-						    : toupper(*at));
-	}
+	char *title = xstrdup(id);
+
+	for (char *at = title; (at = strchr(at, '_'));)
+		*at = ' ';
+	*title = toupper(*title);
+	return title;
 }
 
 static enum direction direction_of(const struct node *better, bool known)
@@ -75,6 +75,15 @@ static char *with_core_type(const char *title, const char *core_type)
 	return core_type ? xasprintf("%s (%s)", title, core_type) : xstrdup(title);
 }
 
+static char *title_of(const struct metric *metric, const char *given, const char *family_title)
+{
+	if (given || !metric->member)
+		return xstrdup(given ? given : family_title);
+	if (metric->level)
+		return title_from_id(strrchr(metric->id, '/') + 1);
+	return xasprintf("%s: %s", family_title, metric->member);
+}
+
 static struct caption caption_of(const struct metric *metric, const char *core_type)
 {
 	const struct node *metrics = advice_section("metrics");
@@ -83,24 +92,25 @@ static struct caption caption_of(const struct metric *metric, const char *core_t
 					   ? node_get(advice_section("categories"), metric->member)
 					   : node_get(metrics, metric->id);
 	const struct node *better = metric->level ? advice_inherited(metric->member, "better")
-						  : node_get(entry ? entry : family, "better");
-	const char *title = advice_text(entry, "title"), *total = advice_text(entry, "total");
+						  : node_get(family, "better");
+	const char *family_title = advice_text(family, "title");
+	const char *total = advice_text(entry, "total");
+	bool software_count = metric->domain == SOFTWARE_DOMAIN && !metric->family->gauge;
 	struct caption caption = {
 		.key = core_type ? xasprintf("%s@%s", metric->id, core_type) : xstrdup(metric->id),
+		.family_title =
+			family_title ? xstrdup(family_title) : title_from_id(metric->family->id),
 		.unit = unit_of(metric->family),
-		.better = direction_of(better, metric->level || entry || family),
+		.better = direction_of(better, family != NULL),
+		.headline = (metric->family->main && metric->level <= 1) || software_count,
 	};
-	struct buffer fallback = { 0 };
+	char *title = title_of(metric, advice_text(entry, "title"), caption.family_title);
 
-	add_title_from_id(&fallback, metric);
-	caption.title = with_core_type(title ? title : buffer_text(&fallback), core_type);
-	buffer_free(&fallback);
-	caption.headline = (metric->family->main && metric->level <= 1) || !metric->family->gauge;
-	if (total)
-		caption.total_title = with_core_type(total, core_type);
-	else if (!metric->family->gauge)
-		caption.total_title = xstrdup(caption.title);
+	caption.title = with_core_type(title, core_type);
+	if (total || caption.unit == UNIT_PER_SECOND)
+		caption.total_title = with_core_type(total ? total : title, core_type);
 	caption.total_unit = caption.unit == UNIT_CPUS ? UNIT_SECONDS : UNIT_COUNT;
+	free(title);
 	return caption;
 }
 
@@ -121,6 +131,7 @@ void captions_free(struct caption *captions, size_t count)
 	for (size_t m = 0; m < count; m++) {
 		free(captions[m].key);
 		free(captions[m].title);
+		free(captions[m].family_title);
 		free(captions[m].total_title);
 	}
 	free(captions);

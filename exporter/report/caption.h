@@ -25,7 +25,7 @@ enum direction {
 
 struct caption {
 	char *key; /* the metric's id; on a hybrid processor, also "@" and the core type */
-	char *title;
+	char *title, *family_title;
 	enum unit unit; /* of its gauge, or for a mere counter, of its rate */
 	enum direction better;
 	bool headline;	   /* it is drawn over time, and listed for every subject */

@@ -185,9 +185,9 @@ static json_t *metric_json(const struct view *view, size_t m)
 	const char *category =
 		metric->level ? metric->member : advice_text(advice_section("stalls"), metric->id);
 	const struct node *color = category ? advice_inherited(category, "color") : NULL;
-	json_t *json = json_pack("{s:s, s:s, s:s, s:s*, s:s, s:i, s:b, s:s*, s:s*, s:s*}", "key",
-				 caption->key, "family", metric->family->id, "title",
-				 caption->title, "meaning",
+	json_t *json = json_pack("{s:s, s:s, s:s, s:s, s:s*, s:s, s:i, s:b, s:s*, s:s*, s:s*}",
+				 "key", caption->key, "family", metric->family->id, "family_title",
+				 caption->family_title, "title", caption->title, "meaning",
 				 metric->meaning	      ? metric->meaning
 				 : metric->family->gauge_help ? metric->family->gauge_help
 							      : metric->family->counter_help,

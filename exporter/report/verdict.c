@@ -19,7 +19,9 @@
 #define LEAST_LEAD 1.05	       /* over the runner-up; the estimates are no finer */
 #define LEAST_OF_PARENT (1.0 / 3)
 
+/* Names in advice.yaml that are no metric. */
 #define DRAM_UTILISATION "dram_utilisation"
+#define MEASURED "measured."
 
 struct inquiry {
 	const struct view *view;
@@ -186,13 +188,16 @@ static struct evidence evidence_of(const struct inquiry *inquiry, const char *id
 
 static bool resolve(void *inquiry, const char *name, struct formula *out)
 {
-	char *id = xstrdup(name);
+	bool asks_whether = strncmp(name, MEASURED, strlen(MEASURED)) == 0;
+	char *id = xstrdup(asks_whether ? name + strlen(MEASURED) : name);
 
 	for (char *dot = id; (dot = strchr(dot, '.'));)
 		*dot = '/';
 	double value = evidence_of(inquiry, id).value;
 
 	free(id);
+	if (asks_whether)
+		value = !isnan(value);
 	formula_push(out, (struct formula_step){ .op = FORMULA_NUMBER, .number = value });
 	return !isnan(value);
 }
