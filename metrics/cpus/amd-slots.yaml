@@ -15,14 +15,12 @@ events:
   umc_cas_cmd.wr: amd_umc_*/event=0x0a,rdwrmask=2/
 terms:
   all_slots: width * cycles
-  # A guest may have a sibling that it cannot see, so the event is used wherever it is there.
-  sibling_slots:
-    - de_no_dispatch_per_slot.smt_contention
-    - if(smt, de_no_dispatch_per_slot.smt_contention, 0)
-  empty_slots: >-
-    de_no_dispatch_per_slot.no_ops_from_frontend + de_no_dispatch_per_slot.backend_stalls
-    + sibling_slots
-  dispatched: [de_src_op_disp.all, all_slots - empty_slots]
+  stall_slots: de_no_dispatch_per_slot.no_ops_from_frontend + de_no_dispatch_per_slot.backend_stalls
+  # Without SMT the event stays at zero, which a guest could not tell from a filtered event.
+  counted_sibling_slots: if(smt, de_no_dispatch_per_slot.smt_contention, 0)
+  # Every slot is dispatched, stalled or the sibling's, so a file may lack one of these two events.
+  sibling_slots: [counted_sibling_slots, all_slots - stall_slots - de_src_op_disp.all]
+  dispatched: [de_src_op_disp.all, all_slots - stall_slots - counted_sibling_slots]
 metrics:
   topdown: all_slots
   topdown/retiring: ex_ret_ops / all_slots
