@@ -85,6 +85,7 @@ class Simulation:
         self.machine = machine = Machine(model, **options)
         self.binary = (SANITIZED if sanitized else BUILD) / "tests/sim/pmu_exporter"
         self.time = 0.
+        self.environment: dict[str, str] = {}
         self.workloads: list[Workload] = []
         self.online = set(range(machine.cpus))
         self._cgroups: dict[str, int] = {}
@@ -195,7 +196,8 @@ class Simulation:
     # The exporter. A simulation runs it once.
 
     def serve(self, *flags: object, config: str | None = None, **options: Any) -> Exporter:
-        """Starts the daemon. Time stands still until run()."""
+        """Starts the daemon. Time stands still until run(). For pod labels, first add a
+        cluster.api_server.ApiServer's `environment` to this object's."""
         with self._connect() as far_end:
             self.exporter: Exporter = self._exits.enter_context(Exporter(
                 *self.path_flags, *flags, config=config, binary=self.binary,
@@ -225,6 +227,10 @@ class Simulation:
     def run(self, seconds: float) -> None:
         self.time += seconds
         self._ask(run=nanoseconds(self.time))
+
+    def signal(self, number: int) -> None:
+        """The daemon sees it before time goes on."""
+        self.exporter.process.send_signal(number)
 
     def scrape(self) -> Scrape:
         scrape: Scrape = self.exporter.scrape()
@@ -269,7 +275,7 @@ class Simulation:
         return far_end
 
     def _inheritance(self, far_end: socket.socket) -> dict[str, Any]:
-        return {"pass_fds": [far_end.fileno()], "env": os.environ | {
+        return {"pass_fds": [far_end.fileno()], "env": os.environ | self.environment | {
             "PMU_SIM_SCENARIO": self._scenario.name, "PMU_SIM_SOCKET": str(far_end.fileno())}}
 
     def _send(self, **command: object) -> None:

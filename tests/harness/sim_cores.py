@@ -244,6 +244,9 @@ def armv8(w: Work) -> Events:
         "REMOTE_ACCESS": (bits(0x31), count["remote_access"]),
         "DTLB_WALK": (bits(0x34), count["dtlb"]),
         "ITLB_WALK": (bits(0x35), count["itlb"]),
+        "L1D_CACHE": (bits(0x04), .38 * w.instructions),
+        "L1I_CACHE": (bits(0x14), .3 * w.instructions),
+        "LL_CACHE_RD": (bits(0x36), count["l2"]),
         "LL_CACHE_MISS_RD": (bits(0x37), count["llc"]),
         "L2D_CACHE_INVAL": (bits(0x58), count["invalidation"]),
     }

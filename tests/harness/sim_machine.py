@@ -25,7 +25,8 @@ PORTABLE = {
     5: ["BR_MISP_RETIRED.ALL_BRANCHES", "ex_ret_brn_misp", "BR_MIS_PRED_RETIRED"],
     7: ["de_op_queue_empty", "STALL_FRONTEND"], 8: ["STALL_BACKEND"],
     3 << 32 | 0x10000: ["L1D.REPLACEMENT", "L1D_CACHE_REFILL"],
-    3 << 32 | 0x10001: ["L1I_CACHE_REFILL"],
+    3 << 32 | 0x10001: ["L1I_CACHE_REFILL"], 3 << 32 | 0x10002: ["LL_CACHE_MISS_RD"],
+    3 << 32: ["L1D_CACHE"], 3 << 32 | 1: ["L1I_CACHE"], 3 << 32 | 2: ["LL_CACHE_RD"],
 }
 ALL_CAPABILITIES = (1 << 41) - 1
 
@@ -63,6 +64,7 @@ class Machine:
     hypervisor: str = ""  # DMI's vendor, such as "Google" or "Amazon EC2"
     pmu: bool = True
     uncore: bool = True
+    without_pmus: Sequence[str] = ()  # names of sim_pmus.Uncore
     counters: int | None = None  # general ones, when fewer than the model's
     fixed_counters: bool = True
     perf_metrics: bool = True  # Intel's slots counter and its fields
@@ -141,6 +143,8 @@ class Machine:
             yield self._build_core(devices / core.pmu, core)
         types = iter(range(20, 1000))
         for uncore in self.spec.uncores if self.uncore else ():
+            if uncore.name in self.without_pmus:
+                continue
             apart = uncore.numbered_across_sockets
             for number in range(uncore.count * (self.sockets if apart else 1)):
                 yield self._build_uncore(devices / uncore.name.format(number), uncore, next(types),

@@ -195,6 +195,6 @@ MODELS = {
     "neoverse-v3": neoverse(0xd84, 0, 10, (4, 0)),
     "ampereone": ampere(0xac3, 0xd20c, 0xd20e),
     "ampereonex": ampere(0xac4, 0x815c, 0x8167),
-    "generic": intel(0x4f, 1, SKYLAKE, []),  # Broadwell, which has no table
+    "generic": Model(("arm", 0x41, 0xd41, 0), [arm(cores.armv8, 4)]),  # Cortex-A78: no table
 }
 EARLY_N2 = neoverse(0xd49, 0, 5, (1, 3), overcounts=True)

@@ -117,7 +117,7 @@ class Work:
             "stall_cycles/frontend": self.stalls["frontend_bound"],
             "stall_cycles/backend": self.stalls["backend_bound"],
             "cache_misses/dram_fill": self.count["llc"],
-            "dram_read_estimate_bytes": 64 * self.count["llc"],
+            "estimated_dram_read_bytes": 64 * self.count["llc"],
             "dram_bytes/read": profile.dram_read_bytes,
             "dram_bytes/write": profile.dram_write_bytes,
             "dram_bytes/total": profile.dram_read_bytes + profile.dram_write_bytes,
