@@ -24,7 +24,7 @@ enum {
 };
 
 static const char *peer_cgroup;
-static const char *role = "main";
+static int to_peer[2], from_peer[2];
 static volatile sig_atomic_t stopped;
 static struct rusage usage_before;
 static double cpu_before, started;
@@ -65,7 +65,7 @@ static void begin_in(const char *cgroup)
 	started = seconds_of(CLOCK_MONOTONIC);
 }
 
-static void print_counts(double operations)
+static void print_counts(const char *role, double operations)
 {
 	struct rusage now;
 
@@ -77,19 +77,6 @@ static void print_counts(double operations)
 	       seconds_of(CLOCK_PROCESS_CPUTIME_ID) - cpu_before,
 	       now.ru_minflt + now.ru_majflt - usage_before.ru_minflt - usage_before.ru_majflt,
 	       now.ru_nvcsw + now.ru_nivcsw - usage_before.ru_nvcsw - usage_before.ru_nivcsw);
-}
-
-static bool fork_peer(void)
-{
-	pid_t child = fork();
-
-	if (child < 0)
-		err(1, "cannot fork");
-	if (child)
-		return false;
-	role = "peer";
-	begin_in(peer_cgroup);
-	return true;
 }
 
 /* At most BATCH_PAGES, which is too few for a huge page. */
@@ -156,30 +143,70 @@ static double run_loop(double instructions)
 	return instructions;
 }
 
-/* Passes a byte to the peer and back. The main process faults once in 16 rounds and the peer once
- * in 64, so that their ratios differ. An operation is a round, of two switches. */
-static double run_pingpong(double seconds)
+/* Starts a peer that returns each byte, and faults once in 64 rounds. */
+static void start_echo(void)
 {
-	int there[2], back[2];
 	long rounds = 0;
+	char byte;
+
+	if (pipe(to_peer) || pipe(from_peer))
+		err(1, "cannot make pipes");
+	pid_t child = fork();
+
+	if (child < 0)
+		err(1, "cannot fork");
+	if (child) {
+		close(from_peer[1]);
+		return;
+	}
+	close(to_peer[1]);
+	begin_in(peer_cgroup);
+	while (read(to_peer[0], &byte, 1) == 1 && write(from_peer[1], &byte, 1) == 1)
+		if (++rounds % 64 == 0)
+			fault(1);
+	print_counts("peer", rounds);
+	exit(0);
+}
+
+/* On one CPU, this makes two switches. */
+static bool call_peer(void)
+{
 	char byte = 0;
 
-	if (pipe(there) || pipe(back))
-		err(1, "cannot make pipes");
-	if (fork_peer()) {
-		close(there[1]);
-		while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1)
-			if (++rounds % 64 == 0)
-				fault(1);
-		return rounds;
-	}
-	close(back[1]);
-	stop_after(seconds);
-	while (!stopped && write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1)
-		if (++rounds % 16 == 0)
+	return write(to_peer[1], &byte, 1) == 1 && read(from_peer[0], &byte, 1) == 1;
+}
+
+/* Calls the peer without a pause. It faults more often, so that their ratios differ. */
+static double run_pingpong(double seconds)
+{
+	long calls = 0;
+
+	start_echo();
+	for (stop_after(seconds); !stopped && call_peer();)
+		if (++calls % 16 == 0)
 			fault(1);
-	close(there[1]);
-	return rounds;
+	close(to_peer[1]);
+	return calls;
+}
+
+/* Takes the idle task's place, to time what that task cannot: it wakes the peer at a service's
+ * pace, and spins in between. Its "operations" are the mean nanoseconds of a call. */
+static double run_caller(double seconds)
+{
+	double calls = 0, in_calls = 0, due = 0;
+
+	start_echo();
+	for (stop_after(seconds); !stopped;) {
+		double now = seconds_of(CLOCK_MONOTONIC);
+
+		if (now >= due && call_peer()) {
+			in_calls += seconds_of(CLOCK_MONOTONIC) - now;
+			calls++;
+			due = now + 1.0 / WAKES_PER_SECOND;
+		}
+	}
+	close(to_peer[1]);
+	return in_calls / calls * 1e9;
 }
 
 /* Sleeps and wakes, and faults once in 16 wakes. An operation is a wake. */
@@ -199,32 +226,13 @@ static double run_service(double seconds)
 	return wakes;
 }
 
-/* Takes the idle task's place on a CPU, to time what an idle task cannot: all that others take
- * from it, switches and interrupts included. An operation is a nanosecond taken. */
-static double run_bystander(double seconds)
-{
-	const double longest_clock_read = 500e-9;
-	double taken = 0, last = seconds_of(CLOCK_MONOTONIC);
-
-	if (sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }))
-		err(1, "cannot take the idle policy");
-	for (stop_after(seconds); !stopped;) {
-		double now = seconds_of(CLOCK_MONOTONIC);
-
-		if (now - last > longest_clock_read)
-			taken += now - last;
-		last = now;
-	}
-	return taken * 1e9;
-}
-
 static const struct {
 	const char *name;
 	double (*run)(double amount);
 } kinds[] = {
-	{ "faults", run_faults },	{ "spin", run_spin },	      { "steady", run_steady },
-	{ "loop", run_loop },		{ "pingpong", run_pingpong }, { "service", run_service },
-	{ "bystander", run_bystander },
+	{ "faults", run_faults }, { "spin", run_spin },		{ "steady", run_steady },
+	{ "loop", run_loop },	  { "pingpong", run_pingpong }, { "service", run_service },
+	{ "caller", run_caller },
 };
 
 static void pin(int cpu)
@@ -254,7 +262,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; argc - optind == 2 && i < sizeof(kinds) / sizeof(*kinds); i++) {
 		if (strcmp(argv[optind], kinds[i].name) == 0) {
 			begin_in(cgroup);
-			print_counts(kinds[i].run(atof(argv[optind + 1])));
+			print_counts("main", kinds[i].run(atof(argv[optind + 1])));
 			wait(NULL);
 			return 0;
 		}
