@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include <iconv.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -269,20 +270,56 @@ static bool read_settings(struct config *config, const struct node *root, struct
 			  err);
 }
 
+/* The catalog and recordings take C strings. A file that libyaml accepts has NULs only if it is
+ * UTF-16, as PowerShell writes it. */
+static char *as_utf8(const char *name, const char *data, size_t size, struct error *err)
+{
+	if (!size || !memchr(data, '\0', size))
+		return xstrndup(data, size);
+	size_t room = 2 * size;
+	char *text = xcalloc(room + 1, 1), *end = text;
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	bool opened = converter != (iconv_t)-1;
+
+	if (!opened || iconv(converter, (char **)&data, &size, &end, &room) != 0) {
+		error_set(err, "%s is not UTF-8; save it as that", name);
+		free(text);
+		text = NULL;
+	}
+	if (opened)
+		iconv_close(converter);
+	return text;
+}
+
 struct config *config_parse(const char *name, const char *data, size_t size, struct error *err)
 {
 	struct node *root = document_parse(name, data, size, err);
 	struct config *config = config_new();
-	bool ok = root && read_settings(config, root, err);
 
-	document_free(root);
-	if (!ok) {
-		config_free(config);
-		return NULL;
-	}
 	config->name = xstrdup(name);
-	config->text = xstrndup(data, size);
-	return config;
+	if (root && read_settings(config, root, err))
+		config->text = as_utf8(name, data, size, err);
+	document_free(root);
+	if (config->text)
+		return config;
+	config_free(config);
+	return NULL;
+}
+
+static bool load_table(struct config *config, struct error *err)
+{
+	struct buffer text = { 0 };
+	struct node *root = NULL;
+
+	if (file_read(config->table_name, DOCUMENT_MAX_BYTES, &text, err))
+		root = document_parse(config->table_name, text.data, text.length, err);
+	else
+		error_prefix(err, "%s: cpu.table", config->name);
+	if (root)
+		config->table_text = as_utf8(config->table_name, text.data, text.length, err);
+	document_free(root);
+	buffer_free(&text);
+	return config->table_text;
 }
 
 struct config *config_load(const char *path, struct error *err)
@@ -294,17 +331,11 @@ struct config *config_load(const char *path, struct error *err)
 		return config_new();
 	if (file_read(path, DOCUMENT_MAX_BYTES, &text, err))
 		config = config_parse(path, text.data, text.length, err);
-	if (config && config->table_name) {
-		if (file_read(config->table_name, DOCUMENT_MAX_BYTES, &text, err)) {
-			config->table_text = xstrdup(text.data);
-		} else {
-			error_prefix(err, "%s: cpu.table", path);
-			config_free(config);
-			config = NULL;
-		}
-	}
 	buffer_free(&text);
-	return config;
+	if (!config || !config->table_name || load_table(config, err))
+		return config;
+	config_free(config);
+	return NULL;
 }
 
 struct catalog *config_catalog(const struct config *config, const struct cpu_identity *identity,

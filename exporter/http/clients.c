@@ -4,23 +4,14 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <time.h>
 
+#include "exporter/http/clock.h"
 #include "exporter/http/limits.h"
 #include "support/alloc.h"
 
 enum {
 	CROWD = 32, /* connections whose memory is worth handing back to the kernel */
 };
-
-/* Not kernel_now: clients live in real time, also when counting is simulated. */
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec + time.tv_nsec / 1e9;
-}
 
 void clients_init(struct clients *clients)
 {
@@ -36,7 +27,7 @@ static void enter(struct clients *clients, struct client *client, enum client_st
 	TAILQ_REMOVE(&clients->list, client, link);
 	TAILQ_INSERT_TAIL(&clients->list, client, link);
 	client->state = state;
-	client->deadline = now() + seconds;
+	client->deadline = clock_now() + seconds;
 	clients->next_deadline = fmin(clients->next_deadline, client->deadline);
 }
 
@@ -64,6 +55,7 @@ void clients_remove(struct clients *clients, struct client *client)
 	if (client->state != CLIENT_DROPPED)
 		unlist(clients, client);
 	body_release(client->body);
+	tls_release(client->tls);
 	free(client);
 }
 
@@ -71,7 +63,7 @@ bool client_wait(struct clients *clients, struct client *client)
 {
 	if (client->state != CLIENT_RESUMED)
 		enter(clients, client, CLIENT_RESUMED, HTTP_WAIT_SECONDS);
-	if (client->state == CLIENT_DROPPED || now() >= client->deadline)
+	if (client->state == CLIENT_DROPPED || clock_now() >= client->deadline)
 		return false;
 	client->state = CLIENT_WAITING;
 	clients->next_deadline = fmin(clients->next_deadline, client->deadline);
@@ -105,11 +97,12 @@ void client_end_response(struct clients *clients, struct client *client)
 {
 	body_release(client->body);
 	client->body = NULL;
+	client->admitted = false;
 	enter(clients, client, CLIENT_IDLE, HTTP_NEXT_REQUEST_SECONDS);
 }
 
 /* The library has no call for this, but closes a connection whose socket is shut down. */
-static void drop(struct clients *clients, struct client *client)
+void client_drop(struct clients *clients, struct client *client)
 {
 	const struct linger discard_unsent = { .l_onoff = 1 };
 	int fd = MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
@@ -133,7 +126,7 @@ bool clients_full(const struct clients *clients)
 void clients_drop_stalest(struct clients *clients)
 {
 	if (clients->count)
-		drop(clients, TAILQ_FIRST(&clients->list));
+		client_drop(clients, TAILQ_FIRST(&clients->list));
 }
 
 void clients_drop_readers(struct clients *clients, const struct body *body)
@@ -141,7 +134,7 @@ void clients_drop_readers(struct clients *clients, const struct body *body)
 	for (struct client *client = TAILQ_FIRST(&clients->list), *next; client; client = next) {
 		next = TAILQ_NEXT(client, link);
 		if (client->body == body)
-			drop(clients, client);
+			client_drop(clients, client);
 	}
 }
 
@@ -153,7 +146,7 @@ void clients_drop_all(struct clients *clients)
 
 double clients_enforce_deadlines(struct clients *clients)
 {
-	double time = now();
+	double time = clock_now();
 
 	if (clients->peak >= CROWD && clients->count <= clients->peak / 4) {
 		clients->peak = clients->count;
@@ -169,7 +162,7 @@ double clients_enforce_deadlines(struct clients *clients)
 		else if (client->state == CLIENT_WAITING || client->state == CLIENT_RESUMED)
 			resume(clients, client);
 		else
-			drop(clients, client);
+			client_drop(clients, client);
 	}
 	return clients->next_deadline - time;
 }

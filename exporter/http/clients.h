@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 
 #include "exporter/http/bodies.h"
+#include "exporter/http/tls.h"
 
 enum client_state {
 	CLIENT_NEW,
@@ -22,6 +23,8 @@ struct client {
 	struct MHD_Connection *connection;
 	enum client_state state;
 	double deadline;
+	struct tls *tls;   /* a reference, or NULL */
+	bool admitted;	   /* its present request has passed the guard */
 	struct body *body; /* that is being sent, or NULL */
 };
 
@@ -45,6 +48,7 @@ void client_start_response(struct clients *clients, struct client *client, struc
 void client_end_response(struct clients *clients, struct client *client);
 
 bool clients_full(const struct clients *clients);
+void client_drop(struct clients *clients, struct client *client);
 void clients_drop_stalest(struct clients *clients);
 void clients_drop_readers(struct clients *clients, const struct body *body);
 void clients_drop_all(struct clients *clients);

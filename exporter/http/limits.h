@@ -8,11 +8,14 @@ enum {
 
 	HTTP_FIRST_REQUEST_SECONDS = 10, /* from connecting, so with the TLS handshake */
 	HTTP_NEXT_REQUEST_SECONDS = 150,
-	HTTP_WAIT_SECONDS = 5, /* for a fresh snapshot */
+	HTTP_WAIT_SECONDS = 5, /* for a fresh snapshot, or for a password's check */
 	HTTP_RESPONSE_SECONDS = 60,
 
 	/* Outdated bodies that slow clients keep alive: this much, or this many if they are larger.
 	 */
 	HTTP_OUTDATED_BYTES = 32 << 20,
 	HTTP_OUTDATED_BODIES = 2,
+
+	HTTP_PASSWORD_QUEUE = 16,
+	HTTP_GUESSING_SHARE = 4, /* wrong passwords get one part in this many of a core */
 };

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "exporter/http/clients.h"
+#include "exporter/http/guard.h"
 #include "exporter/http/limits.h"
 #include "exporter/http/listener.h"
 #include "exporter/http/site.h"
@@ -34,6 +35,7 @@ struct http_server {
 
 	const struct http_route *routes;
 	struct bodies *bodies;
+	struct guard *guard;
 	struct clients clients;
 
 	struct {
@@ -62,6 +64,14 @@ static struct snapshot *hold_fresh_snapshot(struct http_server *server, uint64_t
 
 static struct reply reply_to(struct http_server *server, struct client *client, const char *path)
 {
+	if (!client->admitted) {
+		guard_refresh(server->guard);
+		struct reply refusal = guard_admit(server->guard, client->connection);
+
+		if (refusal.status != MHD_HTTP_OK)
+			return refusal;
+		client->admitted = true;
+	}
 	struct site site = { .routes = server->routes, .bodies = server->bodies };
 	struct snapshot *snapshot = hold_fresh_snapshot(server, &site.serial);
 
@@ -84,8 +94,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 {
 	struct http_server *server = context;
 	struct client *client = client_of(connection);
-	struct reply reply = { .status = MHD_HTTP_METHOD_NOT_ALLOWED,
-			       .text = "Only GET and HEAD are served.\n" };
+	struct reply reply =
+		reply_text(MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n");
 
 	(void)version, (void)upload;
 	if (client->state == CLIENT_DROPPED || *upload_size)
@@ -103,7 +113,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 	client_start_response(&server->clients, client, reply.body);
 	for (const struct body *excess; (excess = bodies_take_excess(server->bodies));)
 		clients_drop_readers(&server->clients, excess);
-	return reply_send(&reply, connection);
+	/* After a change of certificates, a client must prove itself anew. */
+	reply.last = client->tls != guard_tls(server->guard);
+	return reply_send(&reply, guard_headers(server->guard), connection);
 }
 
 static void on_request_end(void *context, struct MHD_Connection *connection, void **request,
@@ -115,13 +127,30 @@ static void on_request_end(void *context, struct MHD_Connection *connection, voi
 	client_end_response(&server->clients, client_of(connection));
 }
 
+static struct client *welcome(struct http_server *server, struct MHD_Connection *connection)
+{
+	struct client *client = clients_add(&server->clients, connection);
+
+	guard_refresh(server->guard);
+	if (guard_tls(server->guard)) {
+		gnutls_session_t session =
+			MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)
+				->tls_session;
+
+		client->tls = tls_apply(guard_tls(server->guard), session);
+		if (!client->tls)
+			client_drop(&server->clients, client);
+	}
+	return client;
+}
+
 static void on_connection(void *context, struct MHD_Connection *connection, void **client,
 			  enum MHD_ConnectionNotificationCode event)
 {
 	struct http_server *server = context;
 
 	if (event == MHD_CONNECTION_NOTIFY_STARTED)
-		*client = clients_add(&server->clients, connection);
+		*client = welcome(server, connection);
 	else
 		clients_remove(&server->clients, *client);
 }
@@ -196,19 +225,21 @@ static bool start_library(struct http_server *server, struct error *err)
 {
 	/* Dropped connections count for the library until its next turn. */
 	unsigned connections = HTTP_MAX_CONNECTIONS + 2 * ACCEPTS_PER_TURN;
+	bool secure = guard_tls(server->guard);
 
 	/* clang-format off */
 	server->daemon = MHD_start_daemon(
-		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME,
+		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME |
+			(secure ? MHD_USE_TLS : 0),
 		0, NULL, NULL, on_request, server,
 		MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
 		MHD_OPTION_NOTIFY_COMPLETED, on_request_end, server,
 		MHD_OPTION_CONNECTION_LIMIT, connections,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HTTP_CONNECTION_BYTES,
 		MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+		secure ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, tls_no_certificate,
 		MHD_OPTION_END);
 	/* clang-format on */
-	server->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 	return (server->daemon && server->wake_fd >= 0) ||
 	       FAIL(err, "cannot start the HTTP server: %s; check the limit on open files",
 		    strerror(errno));
@@ -232,18 +263,29 @@ static bool start_thread(struct http_server *server, struct error *err)
 	return true;
 }
 
+static bool open_doors(struct http_server *server, const struct http_options *options,
+		       struct error *err)
+{
+	server->guard = guard_new(options->web_config_file, server->wake_fd, err);
+	if (!server->guard)
+		return false;
+	buffer_add_text(&server->url, guard_tls(server->guard) ? "https://" : "http://");
+	server->listen_fd = listener_open(options->listen_address, &server->url, err);
+	return server->listen_fd >= 0;
+}
+
 struct http_server *http_server_start(const struct http_options *options, struct error *err)
 {
 	struct http_server *server = xcalloc(1, sizeof(*server));
 
-	server->wake_fd = -1;
+	server->listen_fd = -1;
+	server->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 	server->routes = options->routes;
 	server->bodies = bodies_new();
 	clients_init(&server->clients);
 	pthread_mutex_init(&server->latest.lock, NULL);
-	buffer_add_text(&server->url, "http://");
-	server->listen_fd = listener_open(options->listen_address, &server->url, err);
-	if (server->listen_fd >= 0 && start_library(server, err) && start_thread(server, err))
+	if (open_doors(server, options, err) && start_library(server, err) &&
+	    start_thread(server, err))
 		return server;
 	http_server_stop(server);
 	return NULL;
@@ -260,6 +302,7 @@ void http_server_stop(struct http_server *server)
 	}
 	if (server->daemon)
 		MHD_stop_daemon(server->daemon);
+	guard_free(server->guard);
 	if (server->listen_fd >= 0)
 		close(server->listen_fd);
 	if (server->wake_fd >= 0)

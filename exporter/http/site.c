@@ -4,8 +4,6 @@
 
 #include "exporter/http/negotiation.h"
 
-#define PLAIN_TEXT "text/plain; charset=utf-8"
-#define ALLOW_NOTHING "default-src 'none'; frame-ancestors 'none'"
 #define NO_SNAPSHOT "Not ready: there is no fresh reading of the counters. See the log.\n"
 
 struct preferences {
@@ -51,61 +49,22 @@ static const struct http_route *find_route(const struct http_route *routes, cons
 	return NULL;
 }
 
-static struct reply say(unsigned status, const char *text)
-{
-	return (struct reply){ .status = status, .text = text };
-}
-
 struct reply site_reply(const struct site *site, struct MHD_Connection *request, const char *path)
 {
 	const struct http_route *route = find_route(site->routes, path);
 
 	if (strcmp(path, "/-/healthy") == 0)
-		return say(MHD_HTTP_OK, "Healthy.\n");
+		return reply_text(MHD_HTTP_OK, "Healthy.\n");
 	if (strcmp(path, "/-/ready") == 0)
-		return site->snapshot ? say(MHD_HTTP_OK, "Ready.\n")
-				      : say(MHD_HTTP_SERVICE_UNAVAILABLE, NO_SNAPSHOT);
+		return site->snapshot ? reply_text(MHD_HTTP_OK, "Ready.\n")
+				      : reply_text(MHD_HTTP_SERVICE_UNAVAILABLE, NO_SNAPSHOT);
 	if (!route && strcmp(path, "/metrics") != 0)
-		return say(MHD_HTTP_NOT_FOUND, "No such page. The metrics are at /metrics.\n");
+		return reply_text(MHD_HTTP_NOT_FOUND,
+				  "No such page. The metrics are at /metrics.\n");
 	if (!site->snapshot)
-		return (struct reply){ MHD_HTTP_SERVICE_UNAVAILABLE, NO_SNAPSHOT,
-				       .provisional = true };
+		return reply_provisional(MHD_HTTP_SERVICE_UNAVAILABLE, NO_SNAPSHOT);
 	struct reply reply = { .status = MHD_HTTP_OK, .key = key_for(request, route) };
 
 	reply.body = bodies_get(site->bodies, site->snapshot, site->serial, &reply.key);
-	return reply.body ? reply : say(MHD_HTTP_NOT_FOUND, "No such subject.\n");
-}
-
-static void add_headers(struct MHD_Response *response, const struct reply *reply)
-{
-	const struct http_route *route = reply->key.route;
-	const char *policy = route ? route->content_security_policy : NULL;
-
-	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
-				!reply->body ? PLAIN_TEXT
-				: route	     ? route->content_type
-					     : format_content_type(reply->key.format));
-	MHD_add_response_header(response, "Content-Security-Policy", policy ?: ALLOW_NOTHING);
-	MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-	MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
-	if (reply->key.gzip)
-		MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
-	if (reply->status == MHD_HTTP_METHOD_NOT_ALLOWED)
-		MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
-}
-
-enum MHD_Result reply_send(const struct reply *reply, struct MHD_Connection *request)
-{
-	struct MHD_Response *response = MHD_create_response_from_buffer(
-		reply->body ? body_bytes(reply->body)->length : strlen(reply->text),
-		reply->body ? body_bytes(reply->body)->data : (char *)reply->text,
-		MHD_RESPMEM_PERSISTENT);
-
-	if (!response)
-		return MHD_NO;
-	add_headers(response, reply);
-	enum MHD_Result result = MHD_queue_response(request, reply->status, response);
-
-	MHD_destroy_response(response);
-	return result;
+	return reply.body ? reply : reply_text(MHD_HTTP_NOT_FOUND, "No such subject.\n");
 }
