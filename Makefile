@@ -32,7 +32,7 @@ $(BUILD)/pmu_exporter: $(call objects,$(MAIN) $(KERNEL)) $(LIBRARY)
 	$(LINK)
 
 $(LIBRARY): $(call objects,$(SOURCES)) $(BUILD)/generated/embedded.o
-	rm -f $@ && $(AR) rcs $@ $^
+	rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

@@ -55,6 +55,7 @@ struct family {
 	double scale;	   /* gauge = scale * count / per */
 	bool main;	   /* the gauge is served at the default detail of every scope */
 	bool per_socket;
+	struct strings owned; /* text that no document holds */
 };
 
 /* One formula, or several of which the first whose events are there is used. */
@@ -76,6 +77,7 @@ struct metric {
 	int level;  /* in the top-down tree, from 1; 0 for its root and outside it */
 	int parent; /* in the tree, or NO_INDEX. A tree is stored depth first */
 	bool enabled;
+	bool optional;		   /* a CPU that lacks it need not say so */
 	bool first_class;	   /* level 1 or a stall share: it gets half of the slices */
 	struct alternatives value; /* none where the CPU has no such thing */
 	struct alternatives per;   /* the gauge's divisor; none when `value` is a ratio already */
@@ -122,6 +124,9 @@ struct catalog_options {
 struct catalog *catalog_new(const struct catalog_options *options, struct error *err);
 struct catalog *catalog_hold(struct catalog *catalog);
 void catalog_release(struct catalog *catalog); /* accepts NULL */
+
+/* The glob before the first slash, for the caller to free; NULL when the code names no PMU. */
+char *event_code_pmu(const char *code);
 
 void catalog_list_models(struct strings *out);
 

@@ -19,17 +19,10 @@ struct reading {
 	 * socket, a count that is missing is NaN. */
 	double *values;
 	/* A cgroup's values come from windows. Where those covered only part of the time, this has,
-	 * in the same layout, what each window suggests for the rest of its CPU's time. Else NULL. */
+	 * in the same layout, what each window suggests for the rest of its CPU's time. Else NULL.
+	 */
 	double *extrapolated;
 };
-
-enum cgroup_method {
-	CGROUP_METHOD_NONE,
-	CGROUP_METHOD_BPF,
-	CGROUP_METHOD_PERF,
-};
-
-const char *cgroup_method_name(enum cgroup_method method);
 
 struct frame {
 	struct plan *plan;

@@ -8,6 +8,19 @@
 #include "metrics/catalog.h"
 #include "metrics/reason.h"
 
+/* A formula whose inputs were counted at more different times than this is too unsure to serve. */
+enum {
+	MAX_GROUPS_PER_METRIC = 3
+};
+
+enum cgroup_method {
+	CGROUP_METHOD_NONE,
+	CGROUP_METHOD_BPF,
+	CGROUP_METHOD_PERF,
+};
+
+const char *cgroup_method_name(enum cgroup_method method);
+
 struct group {
 	int domain;
 	int *events; /* the leader first */
@@ -37,9 +50,9 @@ struct plan {
 	struct catalog *catalog;
 	struct group *groups;
 	size_t group_count;
-	struct binding *bindings; /* for each of the catalog's metrics */
+	struct binding *bindings;   /* for each of the catalog's metrics */
 	enum reason *event_reasons; /* why no group has the event; REASON_NONE when one does */
-	size_t width;		  /* of a reading's values */
+	size_t width;		    /* of a reading's values */
 	/* Every count is a whole total already, as perf stat prints it, and needs no estimate. */
 	bool prescaled;
 };
@@ -53,3 +66,11 @@ struct plan *plan_hold(struct plan *plan);
 void plan_release(struct plan *plan); /* accepts NULL */
 
 int group_position(const struct group *group, int event); /* or NO_INDEX */
+
+/* The kernel's cgroup events are dear, so that method counts only the software events, level 1,
+ * and the group of cycles and instructions. */
+bool plan_counts_per_cgroup(const struct plan *plan, int group, enum cgroup_method method);
+
+/* How many slices pass from one turn of the group to its next. First-class groups share every
+ * other slice. */
+double plan_slices_between(const struct plan *plan, int group);

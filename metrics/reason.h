@@ -24,5 +24,10 @@ enum reason {
 	REASON_COUNT,
 };
 
+struct absence {
+	enum reason reason;
+	int blamed; /* an event, or NO_INDEX */
+};
+
 const char *reason_name(enum reason reason);
 const char *reason_meaning(enum reason reason); /* a phrase for a person */

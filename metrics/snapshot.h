@@ -9,7 +9,7 @@
 struct value {
 	double total; /* the counter. For a metric that is only a gauge, its weighted sum */
 	double basis; /* the gauge's divisor, for the work that `total` covers; a node's is slots */
-	double gauge; /* over the window */
+	double gauge; /* over the window; for a family without one, the rate per second */
 };
 
 double metric_gauge(const struct metric *metric, double total, double basis);
@@ -17,11 +17,6 @@ double metric_gauge(const struct metric *metric, double total, double basis);
 struct series {
 	struct subject *subject;
 	struct value *values; /* for each of the catalog's metrics */
-};
-
-struct absence {
-	enum reason reason;
-	int blamed; /* an event, or NO_INDEX */
 };
 
 enum gauge_detail {

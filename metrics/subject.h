@@ -1,10 +1,11 @@
 /* subject.h - what a reading is about: the node, a CPU, a cgroup or a socket, with its labels.
- * Immutable and reference-counted, so snapshots share it across threads. Its address is its
- * identity: a new subject starts new counters. */
+ * Immutable and reference-counted, so snapshots share it across threads. A new subject starts new
+ * counters. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "support/buffer.h"
 
@@ -36,6 +37,7 @@ void label_write(struct buffer *out, const char *name, const char *value);
 
 struct subject {
 	atomic_int references;
+	uint64_t serial; /* its identity */
 	enum scope scope;
 	/* A CPU's or socket's number, or a cgroup's path as valid UTF-8; "" for the node. It is
 	 * the value of the label that has the scope's name. */
@@ -50,5 +52,7 @@ struct subject {
 struct subject *subject_new(enum scope scope, const char *name, const struct labels *labels,
 			    const struct labels *info);
 struct subject *subject_numbered(enum scope scope, int number);
+/* The same subject, whose counters go on, with other `info`. */
+struct subject *subject_with_info(const struct subject *subject, const struct labels *info);
 struct subject *subject_hold(struct subject *subject);
 void subject_release(struct subject *subject); /* accepts NULL */

@@ -2,6 +2,7 @@
  * out of memory is the machine's fault, and the process ends with a message. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
@@ -14,6 +15,8 @@ void *xmemdup(const void *from, size_t size) NEVER_NULL;
 char *xstrdup(const char *text) NEVER_NULL;
 char *xstrndup(const char *text, size_t length) NEVER_NULL;
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2))) NEVER_NULL;
+char *xvasprintf(const char *format, va_list arguments)
+	__attribute__((format(printf, 1, 0))) NEVER_NULL;
 
 /* Makes room for, and zeroes, item number `count` of an array that only this function has
  * allocated. The capacity is implied by the count, so callers keep no third variable. */

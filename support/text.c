@@ -11,6 +11,15 @@ void strings_add(struct strings *list, const char *text)
 	*ARRAY_PUSH(list->items, list->count) = xstrdup(text);
 }
 
+void strings_addf(struct strings *list, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	*ARRAY_PUSH(list->items, list->count) = xvasprintf(format, arguments);
+	va_end(arguments);
+}
+
 bool strings_contain(const struct strings *list, const char *text)
 {
 	for (size_t i = 0; i < list->count; i++)

@@ -14,6 +14,8 @@ struct strings {
 };
 
 void strings_add(struct strings *list, const char *text);
+void strings_addf(struct strings *list, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
 bool strings_contain(const struct strings *list, const char *text);
 void strings_free(struct strings *list);
 

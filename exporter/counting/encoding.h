@@ -28,9 +28,6 @@ void pmus_matching(const struct host *host, const char *glob, struct strings *ou
 /* From its `cpumask` or `cpus` file; false when it has neither, and so serves every CPU. */
 bool pmu_cpus(const struct host *host, const char *pmu, struct number_set *out);
 
-/* The glob before the first slash, for the caller to free; NULL when the code names no PMU. */
-char *event_code_pmu(const char *code);
-
 /* Sets type, the config fields and the exclude bits for the PMU of that name, which is the core
  * PMU's for a code that names none. REASON_ERROR means that the code is wrong on any machine;
  * REASON_NOT_SUPPORTED that this PMU lacks a term or name. */

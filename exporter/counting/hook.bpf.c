@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 /* The hook: charges counts to the cgroup that leaves a CPU. hook_shared.h describes the rows.
- * Both programs run with interrupts off, so neither interrupts the other. */
+ * Neither program can be preempted, and a switch has interrupts off, so they never overlap. */
 #include <linux/bpf.h>
 
 #include <bpf/bpf_helpers.h>

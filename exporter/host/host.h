@@ -22,3 +22,6 @@ struct host {
 void host_inspect(struct host *host, const struct host_paths *paths);
 void host_online_cpus(const struct host *host, struct number_set *out);
 int host_socket_of(const struct host *host, int cpu);
+
+/* In a procfs file of "key: value" lines, the text from the first such value on; or "". */
+const char *host_field(const char *text, const char *key);

@@ -1,0 +1,379 @@
+#include "metrics/ledger.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "metrics/coverage.h"
+#include "metrics/estimator.h"
+#include "metrics/window.h"
+#include "support/alloc.h"
+#include "support/idmap.h"
+
+/* /proc/stat counts in hundredths of a second, so less busy time than this is no divisor. */
+static const double least_busy_divisor = 0.5;
+
+struct entry {
+	double total, basis;
+	enum outcome state; /* WAITING until it is first booked; served while BOOKED */
+};
+
+struct account {
+	struct subject *subject;
+	struct entry *entries; /* for each of the catalog's metrics */
+	struct estimate *estimate;
+	struct window window; /* total and basis of each of the estimator's metrics */
+	uint64_t last_frame;
+};
+
+struct ledger {
+	double window_seconds;
+	struct plan *plan;
+	struct estimator *estimator;
+	const int *metrics; /* the estimator's */
+	size_t metric_count;
+	struct account **accounts; /* the node first */
+	size_t account_count;
+	struct idmap by_subject;
+	struct account **current; /* for each of the last frame's readings */
+	size_t current_count;
+	struct frame last; /* without its readings */
+	uint64_t frame_number;
+	struct window_clock clock;
+	struct coverage coverage;
+	uint64_t corrections[CORRECTION_COUNT];
+};
+
+static struct account *open_account(struct ledger *ledger, struct subject *subject)
+{
+	struct account *account = xcalloc(1, sizeof(*account));
+
+	account->subject = subject_hold(subject);
+	if (ledger->plan) {
+		account->entries =
+			xcalloc(ledger->plan->catalog->metric_count, sizeof(struct entry));
+		account->estimate = estimate_new(ledger->estimator);
+	}
+	*ARRAY_PUSH(ledger->accounts, ledger->account_count) = account;
+	idmap_put(&ledger->by_subject, subject->serial, account);
+	return account;
+}
+
+static void close_account(struct account *account)
+{
+	subject_release(account->subject);
+	estimate_free(account->estimate);
+	window_clear(&account->window);
+	free(account->entries);
+	free(account);
+}
+
+struct ledger *ledger_new(double window_seconds)
+{
+	struct ledger *ledger = xcalloc(1, sizeof(*ledger));
+	struct subject *node = subject_new(SCOPE_NODE, "", NULL, NULL);
+
+	ledger->window_seconds = window_seconds;
+	open_account(ledger, node);
+	subject_release(node);
+	return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+	if (!ledger)
+		return;
+	for (size_t i = 0; i < ledger->account_count; i++)
+		close_account(ledger->accounts[i]);
+	idmap_clear(&ledger->by_subject);
+	coverage_clear(&ledger->coverage);
+	estimator_free(ledger->estimator);
+	plan_release(ledger->plan);
+	free(ledger->accounts);
+	free(ledger->current);
+	free(ledger);
+}
+
+void ledger_set_window(struct ledger *ledger, double window_seconds)
+{
+	ledger->window_seconds = window_seconds;
+}
+
+static void book(struct ledger *ledger, struct account *account, const struct increment *increments)
+{
+	float *bucket = NULL;
+
+	for (size_t column = 0; column < ledger->metric_count; column++) {
+		const struct increment *increment = &increments[column];
+		struct entry *entry = &account->entries[ledger->metrics[column]];
+
+		if (increment->outcome == OUTCOME_WAITING)
+			continue;
+		entry->state = increment->outcome;
+		if (increment->outcome != OUTCOME_BOOKED ||
+		    (increment->total == 0 && increment->basis == 0))
+			continue;
+		entry->total += increment->total;
+		entry->basis += increment->basis;
+		if (!bucket)
+			bucket = window_bucket(&account->window, &ledger->clock,
+					       2 * ledger->metric_count);
+		bucket[2 * column] += (float)increment->total;
+		bucket[2 * column + 1] += (float)increment->basis;
+	}
+}
+
+/* With NULL `readings`, settles. The node advances by the sum of its CPUs, each estimated alone:
+ * pooled samples would weigh the CPUs by the luck of the rotation. */
+static void advance_accounts(struct ledger *ledger, const struct reading *readings)
+{
+	struct increment *sums = xcalloc(ledger->metric_count, sizeof(*sums));
+
+	for (size_t i = 0; i < ledger->current_count; i++) {
+		struct account *account = ledger->current[i];
+		enum scope scope = account->subject->scope;
+		const struct increment *increments =
+			estimator_advance(ledger->estimator, account->estimate, scope,
+					  readings ? &readings[i] : NULL, ledger->corrections);
+
+		if (increments)
+			book(ledger, account, increments);
+		for (size_t column = 0; scope == SCOPE_CPU && column < ledger->metric_count;
+		     column++) {
+			enum outcome state = account->entries[ledger->metrics[column]].state;
+
+			if (sums[column].outcome != OUTCOME_BOOKED && state != OUTCOME_WAITING)
+				sums[column].outcome = state;
+			if (increments && increments[column].outcome == OUTCOME_BOOKED) {
+				sums[column].total += increments[column].total;
+				sums[column].basis += increments[column].basis;
+			}
+		}
+	}
+	book(ledger, ledger->accounts[0], sums);
+	free(sums);
+}
+
+void ledger_settle(struct ledger *ledger)
+{
+	if (ledger->plan)
+		advance_accounts(ledger, NULL);
+}
+
+static void change_plan(struct ledger *ledger, struct plan *plan)
+{
+	const struct catalog *catalog = plan->catalog;
+	int *formerly = xcalloc(catalog->metric_count, sizeof(*formerly));
+
+	for (size_t m = 0; m < catalog->metric_count; m++)
+		formerly[m] =
+			!ledger->plan
+				? NO_INDEX
+				: catalog_find_metric(
+					  ledger->plan->catalog, catalog->metrics[m].id,
+					  catalog->domains[catalog->metrics[m].domain].core_type);
+	ledger_settle(ledger);
+	estimator_free(ledger->estimator);
+	plan_release(ledger->plan);
+	ledger->plan = plan_hold(plan);
+	ledger->estimator = estimator_new(plan);
+	ledger->metrics = estimator_metrics(ledger->estimator, &ledger->metric_count);
+	ledger->clock = (struct window_clock){ 0 };
+	coverage_clear(&ledger->coverage);
+	for (size_t i = 0; i < ledger->account_count; i++) {
+		struct account *account = ledger->accounts[i];
+		struct entry *entries = xcalloc(catalog->metric_count, sizeof(*entries));
+
+		for (size_t m = 0; m < catalog->metric_count; m++)
+			if (formerly[m] != NO_INDEX)
+				entries[m] = account->entries[formerly[m]];
+		free(account->entries);
+		account->entries = entries;
+		estimate_free(account->estimate);
+		account->estimate = estimate_new(ledger->estimator);
+		window_clear(&account->window);
+	}
+	free(formerly);
+}
+
+static bool is_gone(const struct ledger *ledger, const struct account *account)
+{
+	return account->last_frame != ledger->frame_number &&
+	       account->subject->scope == SCOPE_CGROUP;
+}
+
+static void close_gone_accounts(struct ledger *ledger)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < ledger->account_count; i++) {
+		if (is_gone(ledger, ledger->accounts[i]))
+			close_account(ledger->accounts[i]);
+		else
+			ledger->accounts[kept++] = ledger->accounts[i];
+	}
+	if (kept == ledger->account_count)
+		return;
+	ledger->account_count = kept;
+	idmap_clear(&ledger->by_subject);
+	for (size_t i = 0; i < kept; i++)
+		idmap_put(&ledger->by_subject, ledger->accounts[i]->subject->serial,
+			  ledger->accounts[i]);
+}
+
+void ledger_advance(struct ledger *ledger, const struct frame *frame)
+{
+	struct estimate **estimates = xcalloc(frame->count, sizeof(*estimates));
+	double window_seconds = fmax(ledger->window_seconds, frame->turn_seconds);
+
+	if (frame->plan != ledger->plan)
+		change_plan(ledger, frame->plan);
+	ledger->frame_number++;
+	ledger->last = (struct frame){ .time = frame->time, .cgroup_method = frame->cgroup_method };
+	ledger->current = xreallocarray(ledger->current, frame->count, sizeof(*ledger->current));
+	ledger->current_count = frame->count;
+	for (size_t i = 0; i < frame->count; i++) {
+		struct subject *subject = frame->readings[i].subject;
+		struct account *account = subject->scope == SCOPE_NODE
+						  ? ledger->accounts[0]
+						  : idmap_get(&ledger->by_subject, subject->serial);
+
+		ledger->current[i] = account = account ? account : open_account(ledger, subject);
+		if (account->subject != subject) {
+			subject_release(account->subject);
+			account->subject = subject_hold(subject);
+		}
+		account->last_frame = ledger->frame_number;
+		estimates[i] = account->estimate;
+	}
+	close_gone_accounts(ledger);
+	window_clock_advance(&ledger->clock, fmax(frame->seconds, 0), window_seconds);
+	coverage_add(&ledger->coverage, frame, window_seconds);
+	estimator_take_frame(ledger->estimator, frame, estimates);
+	advance_accounts(ledger, frame->readings);
+	free(estimates);
+}
+
+static bool divides_by_busy_time(const struct plan *plan, int m)
+{
+	const struct binding *binding = &plan->bindings[m];
+
+	return !plan->prescaled && plan->catalog->metrics[m].domain != UNCORE_DOMAIN &&
+	       binding->per.count == 1 && binding->per.steps[0].op == FORMULA_INPUT &&
+	       binding->inputs[binding->per.steps[0].index].event == NO_INDEX;
+}
+
+/* A deep node that began after its parent covers other work, and could outgrow it. */
+static void refit_gauges(const struct catalog *catalog, int root, struct value *values,
+			 double *shares)
+{
+	uint64_t uncounted[CORRECTION_COUNT] = { 0 };
+	int end = tree_end(catalog, root);
+
+	for (int node = root + 1; node < end; node++)
+		shares[node] = values[node].gauge;
+	tree_fit(catalog, root, shares, uncounted);
+	for (int node = root + 1; node < end; node++) {
+		values[node].gauge = shares[node];
+		if (isnan(values[catalog->metrics[node].parent].total))
+			values[node].total = values[node].basis = NAN;
+	}
+}
+
+/* `scratch` has two numbers for each of the catalog's metrics. */
+static void fill_series(const struct ledger *ledger, const struct account *account,
+			const struct absence *absences, struct series *series, double *scratch)
+{
+	const struct catalog *catalog = ledger->plan->catalog;
+	bool recent =
+		window_sum(&account->window, &ledger->clock, 2 * ledger->metric_count, scratch);
+
+	series->subject = subject_hold(account->subject);
+	for (size_t column = 0; column < ledger->metric_count; column++) {
+		int m = ledger->metrics[column];
+		const struct metric *metric = &catalog->metrics[m];
+		const struct entry *entry = &account->entries[m];
+		double total = recent ? scratch[2 * column] : 0,
+		       basis = recent ? scratch[2 * column + 1] : 0;
+
+		if (entry->state != OUTCOME_BOOKED || absences[m].reason != REASON_NONE)
+			continue;
+		if (!metric->family->gauge)
+			basis = ledger->clock.covered_seconds;
+		else if (basis < least_busy_divisor && divides_by_busy_time(ledger->plan, m))
+			basis = 0;
+		series->values[m] = (struct value){ entry->total, entry->basis,
+						    metric_gauge(metric, total, basis) };
+	}
+	for (size_t d = FIRST_CORE_DOMAIN; recent && d < catalog->domain_count; d++)
+		if (!isnan(series->values[catalog->domains[d].topdown].total))
+			refit_gauges(catalog, catalog->domains[d].topdown, series->values, scratch);
+}
+
+/* The most that any subject of the scope has to show. Cgroups rest on the CPUs' counters, so with
+ * live counting they have no more than the node. */
+static void explain_scope(const struct ledger *ledger, enum scope scope, struct absence *absences)
+{
+	enum scope witness = scope == SCOPE_SOCKET || ledger->plan->prescaled ? scope : SCOPE_NODE;
+
+	memcpy(absences, estimator_absences(ledger->estimator, scope),
+	       ledger->plan->catalog->metric_count * sizeof(*absences));
+	for (size_t column = 0; column < ledger->metric_count; column++) {
+		int m = ledger->metrics[column];
+		enum reason reason =
+			ledger->plan->prescaled ? REASON_NOT_IN_FILE : REASON_NOT_SAMPLED;
+
+		if (absences[m].reason != REASON_NONE ||
+		    !scope_has_metric(scope, &ledger->plan->catalog->metrics[m]))
+			continue;
+		for (size_t i = 0; reason != REASON_NONE &&
+				   i < (witness == SCOPE_NODE ? 1 : ledger->account_count);
+		     i++) {
+			const struct account *account = ledger->accounts[i];
+
+			if (account->subject->scope == witness &&
+			    account->entries[m].state != OUTCOME_WAITING)
+				reason = account->entries[m].state == OUTCOME_BOOKED
+						 ? REASON_NONE
+						 : REASON_NOT_RUNNING;
+		}
+		absences[m].reason = reason;
+	}
+}
+
+struct snapshot *ledger_snapshot(struct ledger *ledger)
+{
+	static const struct vital_family corrections = {
+		"pmu_exporter_corrections", VITAL_COUNTER,
+		"Times that estimates contradicted each other and were fitted."
+	};
+	static const char *const kinds[CORRECTION_COUNT] = { "negative", "level_sum", "overflow" };
+	struct catalog *catalog = ledger->plan->catalog;
+	const struct account *node = ledger->accounts[0];
+	struct snapshot *snapshot = snapshot_new(
+		catalog, ledger->current_count + (node->last_frame != ledger->frame_number));
+	double *scratch = xcalloc(2 * catalog->metric_count, sizeof(*scratch));
+	size_t count = 0;
+
+	snapshot->time = ledger->last.time;
+	snapshot->window_seconds = ledger->clock.covered_seconds;
+	snapshot->cgroup_method = ledger->last.cgroup_method;
+	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+		explain_scope(ledger, scope, snapshot->absences[scope]);
+	fill_series(ledger, node, snapshot->absences[SCOPE_NODE], &snapshot->series[count++],
+		    scratch);
+	for (size_t i = 0; i < ledger->current_count; i++) {
+		const struct account *account = ledger->current[i];
+
+		if (account != node)
+			fill_series(ledger, account, snapshot->absences[account->subject->scope],
+				    &snapshot->series[count++], scratch);
+	}
+	snapshot->series_count = count;
+	free(scratch);
+	coverage_describe(&ledger->coverage, ledger->plan, snapshot);
+	for (size_t kind = 0; kind < CORRECTION_COUNT; kind++)
+		labels_add(snapshot_add_vital(snapshot, &corrections,
+					      (double)ledger->corrections[kind]),
+			   "kind", kinds[kind]);
+	return snapshot;
+}
