@@ -18,7 +18,7 @@ test: ## Install missing packages, build, and run the tests; TESTS holds pytest 
 
 tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1) 2>/dev/null))
 C_FILES = $(call tracked,'*.c' '*.h')
-SHELL_FILES = $(shell grep -lE '^.!/.*\b(ba)?sh$$' $(call tracked) </dev/null)
+SHELL_FILES = $(shell grep -d skip -lE '^.!/.*\b(ba)?sh$$' $(call tracked) </dev/null)
 
 lint: ## Install missing packages, and run the formatters' checks, linters and type checkers
 	@scripts/install-packages build test lint
