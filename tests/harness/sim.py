@@ -25,6 +25,7 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
@@ -196,12 +197,13 @@ class Simulation:
     # The exporter. A simulation runs it once.
 
     def serve(self, *flags: object, config: str | None = None, **options: Any) -> Exporter:
-        """Starts the daemon. Time stands still until run(). For pod labels, first add a
+        """Starts the daemon, which takes about a second of `time`. For pod labels, first add a
         cluster.api_server.ApiServer's `environment` to this object's."""
         with self._connect() as far_end:
             self.exporter: Exporter = self._exits.enter_context(Exporter(
                 *self.path_flags, *flags, config=config, binary=self.binary,
                 **self._inheritance(far_end), **options))
+        self._catch_up()
         return self.exporter
 
     def launch(self, command: str, *arguments: object) -> None:
@@ -212,6 +214,7 @@ class Simulation:
             self.process = self._exits.enter_context(subprocess.Popen(
                 words, stdout=stdout, stderr=stderr, **self._inheritance(far_end)))
         self._exits.callback(self.process.kill)
+        self._catch_up()
 
     def finish(self) -> subprocess.CompletedProcess[str]:
         """Lets time run until the launched command ends."""
@@ -273,6 +276,10 @@ class Simulation:
         self._line = self._exits.enter_context(near_end)
         self._answers = self._exits.enter_context(near_end.makefile())
         return far_end
+
+    def _catch_up(self) -> None:
+        """Goes on to the first whole second after the program's start."""
+        self.run(ceil(self.state()["time"] / 1e9))
 
     def _inheritance(self, far_end: socket.socket) -> dict[str, Any]:
         return {"pass_fds": [far_end.fileno()], "env": os.environ | self.environment | {

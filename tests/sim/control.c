@@ -10,8 +10,11 @@
 
 #include "tests/sim/machine.h"
 
+/* The daemon says where it serves once it has its first frame, and only then can the test speak. */
+#define LEAD_IN (SECOND / 2)
+
 static int line = -1;
-static int64_t holds_at = BOOT_TIME;
+static int64_t holds_at;
 static bool answer_owed;
 static struct buffer received;
 
@@ -69,6 +72,8 @@ bool control_allows(int64_t until, int wake_fd)
 {
 	struct pollfd watched[] = { { wake_fd, POLLIN, 0 }, { line, POLLIN, 0 } };
 
+	if (!holds_at)
+		holds_at = machine.now + LEAD_IN;
 	for (;;) {
 		if (poll(watched, 1, 0) > 0)
 			return false;
