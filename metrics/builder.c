@@ -30,14 +30,17 @@ static int domain_of_pmu(const struct catalog *catalog, int core_domain, const c
 
 bool builder_add_event(struct builder *builder, int core_domain, const struct node *entry)
 {
-	static const char *const keys[] = { "code", "busy", "leader", "aliases", NULL };
+	static const char *const keys[] = {
+		"code", "busy", "correction", "leader", "aliases", NULL
+	};
 	struct catalog *catalog = builder->catalog;
 	struct event event = { .name = entry->key->text, .leader = NO_INDEX };
 	bool map = entry->kind == NODE_MAP;
 
 	if ((map && !node_check_map(entry, keys, builder->err)) ||
 	    !node_text(map ? node_get(entry, "code") : entry, &event.code, builder->err) ||
-	    !node_bool(node_get(entry, "busy"), &event.busy, builder->err))
+	    !node_bool(node_get(entry, "busy"), &event.busy, builder->err) ||
+	    !node_bool(node_get(entry, "correction"), &event.correction, builder->err))
 		return false;
 	if (!event.code)
 		return NODE_FAIL(entry->key, builder->err,
@@ -117,6 +120,7 @@ bool builder_add_metric(struct builder *builder, const struct family *family, co
 	metric->member = member;
 	metric->domain = core_domain;
 	metric->parent = NO_INDEX;
+	metric->unless = NO_INDEX;
 	if (member && strcmp(family->id, "topdown") == 0) {
 		char *parent =
 			xstrndup(metric->id, (size_t)(strrchr(metric->id, '/') - metric->id));

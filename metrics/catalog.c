@@ -210,6 +210,11 @@ static bool add_metric(struct builder *builder, const struct family *family, int
 	if (family->per_socket != (metric->domain == UNCORE_DOMAIN))
 		return NODE_FAIL(entry ? entry : definition, builder->err,
 				 "uncore events and per-socket families go only with each other");
+	const struct node *unless = node_get(member, "unless");
+
+	if (unless)
+		metric->unless =
+			catalog_find_metric(catalog, unless->text, catalog->domains[d].core_type);
 	metric->first_class = metric->level == 1;
 	return node_text(member && member->text ? member
 						: node_get(member ? member : definition, "meaning"),

@@ -41,8 +41,9 @@ struct event {
 	const char *code;	/* see exporter/counting/encoding.h */
 	struct strings aliases; /* other names in perf stat files */
 	int domain;
-	int leader; /* the event that must lead its group, or NO_INDEX */
-	bool busy;  /* it cannot be zero on a busy CPU */
+	int leader;	 /* the event that must lead its group, or NO_INDEX */
+	bool busy;	 /* it cannot be zero on a busy CPU */
+	bool correction; /* it only corrects other counts, so a zero does no harm */
 };
 
 /* Metrics that are served under one name. */
@@ -76,6 +77,7 @@ struct metric {
 	int domain;
 	int level;  /* in the top-down tree, from 1; 0 for its root and outside it */
 	int parent; /* in the tree, or NO_INDEX. A tree is stored depth first */
+	int unless; /* an earlier metric that replaces it where served, or NO_INDEX */
 	bool enabled;
 	bool optional;		   /* a CPU that lacks it need not say so */
 	bool first_class;	   /* level 1 or a stall share: it gets half of the slices */

@@ -362,7 +362,10 @@ families:
     members:
       read: Bytes read.
       write: Bytes written.
-      total: {meaning: "Both, where the CPU cannot tell them apart.", optional: true}
+      total:
+        meaning: Both, where the CPU cannot tell them apart.
+        optional: true
+        unless: dram_bytes/read
   dram_retry_ratio:
     set: shared_cache
     per_socket: true

@@ -177,8 +177,9 @@ bool judge_frame(struct judge *judge, struct frame *frame)
 	for (size_t e = 0; e < catalog->event_count; e++) {
 		const struct event *event = &catalog->events[e];
 		struct verdict *verdict = &judge->verdicts[e];
-		bool doubted = event->busy ||
-			       (catalog->identity.guest && event->domain != SOFTWARE_DOMAIN);
+		bool doubted =
+			event->busy || (catalog->identity.guest &&
+					event->domain != SOFTWARE_DOMAIN && !event->correction);
 
 		if (verdict->reason != REASON_NONE &&
 		    (verdict->seconds_to_retry -= frame->seconds) < 0) {

@@ -187,7 +187,8 @@ static struct absence bind(struct linker *linker, struct binding *binding)
 {
 	const struct metric *metric = &linker->catalog->metrics[linker->metric];
 
-	if (!metric->enabled)
+	if (!metric->enabled ||
+	    (metric->unless != NO_INDEX && linker->bindings[metric->unless].reason == REASON_NONE))
 		return (struct absence){ REASON_OFF, NO_INDEX };
 	if (!link_first(linker, &metric->value, &binding->value))
 		return linker->failure;
@@ -240,6 +241,15 @@ void bindings_free(struct binding *bindings, size_t count)
 	for (size_t i = 0; i < count; i++)
 		binding_withdraw(&bindings[i], (struct absence){ 0 });
 	free(bindings);
+}
+
+bool bindings_first_class(const struct catalog *catalog, const struct binding *bindings, int metric)
+{
+	const struct metric *own = &catalog->metrics[metric];
+	int root = catalog->domains[own->domain].topdown;
+
+	return own->first_class &&
+	       (own->level || root == NO_INDEX || bindings[root].reason != REASON_NONE);
 }
 
 static void mark_inputs(const struct formula *formula, bool *needed)

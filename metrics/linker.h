@@ -20,6 +20,10 @@ void binding_withdraw(struct binding *binding, struct absence absence);
 /* Withdraws the nodes that depend on withdrawn ones. */
 void bindings_complete_trees(const struct catalog *catalog, struct binding *bindings);
 
+/* Whether the metric gets half of the slices: level 1 does, and else the stall shares. */
+bool bindings_first_class(const struct catalog *catalog, const struct binding *bindings,
+			  int metric);
+
 /* For each event, and then `seconds`, whether it should be counted together with the metric: its
  * own do, and for level 1 those of the whole level. The caller frees the result. */
 bool *bindings_events(const struct catalog *catalog, const struct binding *bindings, int metric);

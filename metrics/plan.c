@@ -113,7 +113,7 @@ static void bind_metrics(struct plan *plan)
 	bindings_complete_trees(catalog, plan->bindings);
 	for (size_t m = 0; m < catalog->metric_count; m++)
 		for (size_t i = 0; i < plan->bindings[m].input_count; i++)
-			if (catalog->metrics[m].first_class &&
+			if (bindings_first_class(catalog, plan->bindings, (int)m) &&
 			    plan->bindings[m].inputs[i].group >= 0)
 				plan->groups[plan->bindings[m].inputs[i].group].first_class = true;
 	free(needs);

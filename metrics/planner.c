@@ -195,7 +195,7 @@ static struct bundle *list_units(const struct planner *planner, size_t *count)
 		struct bundle *unit = &units[(*count)++];
 		bool *needed = bindings_events(catalog, bindings, m);
 
-		*unit = (struct bundle){ .first_class = catalog->metrics[m].first_class,
+		*unit = (struct bundle){ .first_class = bindings_first_class(catalog, bindings, m),
 					 .order = m };
 		for (int event = 0; event < (int)catalog->event_count; event++)
 			if (needed[event] && event != domain->cycles &&

@@ -15,7 +15,7 @@ events:
   IDQ_BUBBLES.CYCLES_0_UOPS_DELIV.CORE:
     code: event=0x9c,umask=0x01,cmask=6
     aliases: [IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE]
-  INT_MISC.UOP_DROPPING: event=0xad,umask=0x10
+  INT_MISC.UOP_DROPPING: {code: "event=0xad,umask=0x10", correction: true}
   INT_MISC.CLEAR_RESTEER_CYCLES: event=0xad,umask=0x80
   INT_MISC.UNKNOWN_BRANCH_CYCLES: event=0xad,umask=0x40,frontend=0x7
   EXE_ACTIVITY.BOUND_ON_LOADS: event=0xa6,umask=0x21,cmask=5

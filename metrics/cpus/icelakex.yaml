@@ -5,9 +5,11 @@ inherits: [intel-skylake-icelake, intel-slots, intel-xeon]
 match:
   - {vendor: GenuineIntel, family: 6, models: "0x6a,0x6c"}
 events:
-  INT_MISC.UOP_DROPPING: event=0x0d,umask=0x10
+  INT_MISC.UOP_DROPPING: {code: "event=0x0d,umask=0x10", correction: true}
   INT_MISC.CLEARS_COUNT:
-    {code: "event=0x0d,umask=0x01,cmask=1,edge", aliases: ["INT_MISC.RECOVERY_CYCLES,cmask=1,edge"]}
+    code: event=0x0d,umask=0x01,cmask=1,edge
+    correction: true
+    aliases: ["INT_MISC.RECOVERY_CYCLES,cmask=1,edge"]
   IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE: event=0x9c,umask=0x01,cmask=5
   IDQ.MITE_UOPS: event=0x79,umask=0x04
   IDQ.MS_UOPS: event=0x79,umask=0x30

@@ -4,7 +4,7 @@
 inherits: [neoverse, arm-slots]
 events:
   STALL_SLOT: event=0x3f
-  BR_MIS_PRED: event=0x10
+  BR_MIS_PRED: {code: event=0x10, correction: true}
   SVE_INST_SPEC: event=0x8006
 terms:
   mispredicts: [BR_MIS_PRED, 0]
