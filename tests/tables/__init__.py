@@ -1,0 +1,1 @@
+"""The proof of the CPU tables, and the generator of their pages."""
