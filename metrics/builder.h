@@ -8,7 +8,7 @@ struct builder {
 	struct catalog *catalog;
 	const struct node *shared; /* families.yaml */
 	const struct node *config; /* or NULL */
-	struct table tables[MAX_DOMAINS];
+	struct cpu_table tables[MAX_DOMAINS];
 	bool all_sets;
 	struct error *err;
 };

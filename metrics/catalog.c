@@ -45,22 +45,22 @@ static bool add_core_domain(struct builder *builder, const struct node *model,
 	if (catalog->domain_count == MAX_DOMAINS)
 		return NODE_FAIL(core_type, builder->err,
 				 "a third core type; at most two are known");
-	struct table *table = &builder->tables[catalog->domain_count];
+	struct cpu_table *table = &builder->tables[catalog->domain_count];
 	struct domain *domain = &catalog->domains[catalog->domain_count++];
 
 	domain->kind = DOMAIN_CORE;
 	domain->core_type = core_type ? core_type->key->text : NULL;
-	return table_add(catalog, table, model, builder->err) &&
-	       (!core_type || table_add_named(catalog, table, core_type, builder->err)) &&
-	       node_strings(table_get(table, "pmu"), &domain->pmus, builder->err) &&
-	       node_integer(table_get(table, "max_group_size"), 1, 64, &domain->max_group_size,
+	return cpu_table_add(catalog, table, model, builder->err) &&
+	       (!core_type || cpu_table_add_named(catalog, table, core_type, builder->err)) &&
+	       node_strings(cpu_table_get(table, "pmu"), &domain->pmus, builder->err) &&
+	       node_integer(cpu_table_get(table, "max_group_size"), 1, 64, &domain->max_group_size,
 			    builder->err);
 }
 
 static bool add_domains(struct builder *builder, const struct node *model)
 {
 	struct catalog *catalog = builder->catalog;
-	struct table whole = { 0 };
+	struct cpu_table whole = { 0 };
 	long revision = 0;
 
 	for (size_t d = 0; d < MAX_DOMAINS; d++)
@@ -71,15 +71,15 @@ static bool add_domains(struct builder *builder, const struct node *model)
 	catalog->domains[UNCORE_DOMAIN].kind = DOMAIN_UNCORE;
 	catalog->domain_count = FIRST_CORE_DOMAIN;
 	catalog->model = "custom";
-	bool ok = table_add(catalog, &whole, model, builder->err) &&
-		  node_text(table_get(&whole, "model"), &catalog->model, builder->err);
+	bool ok = cpu_table_add(catalog, &whole, model, builder->err) &&
+		  node_text(cpu_table_get(&whole, "model"), &catalog->model, builder->err);
 
 	catalog->title = catalog->model;
-	ok = ok && node_text(table_get(&whole, "title"), &catalog->title, builder->err) &&
-	     node_integer(table_get(&whole, "usual_revision"), 0, 255, &revision, builder->err);
+	ok = ok && node_text(cpu_table_get(&whole, "title"), &catalog->title, builder->err) &&
+	     node_integer(cpu_table_get(&whole, "usual_revision"), 0, 255, &revision, builder->err);
 	if (catalog->identity.revision < 0)
 		catalog->identity.revision = (int)revision;
-	const struct node *types = table_get(&whole, "core_types");
+	const struct node *types = cpu_table_get(&whole, "core_types");
 
 	free(whole.layers);
 	if (!types || !types->count)
@@ -111,8 +111,9 @@ static bool link_leader(struct builder *builder, int domain, const struct node *
 static bool add_events_and_terms(struct builder *builder, int d)
 {
 	struct catalog *catalog = builder->catalog;
-	const struct table *table = &builder->tables[d];
-	struct node events = table_section(table, "events"), terms = table_section(table, "terms");
+	const struct cpu_table *table = &builder->tables[d];
+	struct node events = cpu_table_section(table, "events"),
+		    terms = cpu_table_section(table, "terms");
 	struct domain *domain = &catalog->domains[d];
 	bool ok = true;
 
@@ -274,7 +275,7 @@ static bool add_families(struct builder *builder)
 	bool ok = true;
 
 	for (size_t d = 0; d < MAX_DOMAINS; d++)
-		entries[d] = table_section(&builder->tables[d], "metrics");
+		entries[d] = cpu_table_section(&builder->tables[d], "metrics");
 	for (size_t i = 0; ok && i < families->count; i++)
 		ok = add_family(builder, families->items[i], entries);
 	for (size_t d = 0; d < MAX_DOMAINS; d++) {
@@ -291,19 +292,20 @@ static bool build(struct builder *builder, const struct catalog_options *options
 	struct catalog *catalog = builder->catalog;
 	struct error *err = builder->err;
 
-	builder->shared = table_parse(catalog, families->path, families->data, err);
+	builder->shared = cpu_table_parse(catalog, families->path, families->data, err);
 	if (!builder->shared)
 		return false;
 	if (options->config_text) {
 		builder->config =
-			table_parse(catalog, options->config_name, options->config_text, err);
+			cpu_table_parse(catalog, options->config_name, options->config_text, err);
 		if (!builder->config || !check_sets(builder))
 			return false;
 	}
 	const struct node *events = node_get(builder->shared, "events");
-	const struct node *model = options->table_text ? table_parse(catalog, options->table_name,
-								     options->table_text, err)
-						       : table_choose(catalog, options->model, err);
+	const struct node *model =
+		options->table_text
+			? cpu_table_parse(catalog, options->table_name, options->table_text, err)
+			: cpu_table_choose(catalog, options->model, err);
 	bool ok = model && add_domains(builder, model);
 
 	for (size_t i = 0; ok && i < events->count; i++)

@@ -14,8 +14,8 @@ enum {
 	MAX_SECTION_ENTRIES = 1024,
 };
 
-const struct node *table_parse(struct catalog *catalog, const char *name, const char *text,
-			       struct error *err)
+const struct node *cpu_table_parse(struct catalog *catalog, const char *name, const char *text,
+				   struct error *err)
 {
 	struct node *document = document_parse(name, text, strlen(text), err);
 
@@ -96,13 +96,13 @@ static const struct embedded_file *matching_table(const struct cpu_identity *ide
 	return shipped_table("generic");
 }
 
-const struct node *table_choose(struct catalog *catalog, const char *model, struct error *err)
+const struct node *cpu_table_choose(struct catalog *catalog, const char *model, struct error *err)
 {
 	const struct embedded_file *file =
 		model ? shipped_table(model) : matching_table(&catalog->identity);
 	const struct node *document = NULL;
 
-	if (file && !(document = table_parse(catalog, file->path, file->data, err)))
+	if (file && !(document = cpu_table_parse(catalog, file->path, file->data, err)))
 		return NULL;
 	if (node_get(document, "model"))
 		return document;
@@ -142,24 +142,24 @@ static bool check_keys(const struct node *document, struct error *err)
 	return true;
 }
 
-bool table_add(struct catalog *catalog, struct table *table, const struct node *document,
-	       struct error *err)
+bool cpu_table_add(struct catalog *catalog, struct cpu_table *table, const struct node *document,
+		   struct error *err)
 {
 	const struct node *bases = node_get(document, "inherits");
 
 	if (!check_keys(document, err))
 		return false;
-	if (bases && bases->kind == NODE_SCALAR && !table_add_named(catalog, table, bases, err))
+	if (bases && bases->kind == NODE_SCALAR && !cpu_table_add_named(catalog, table, bases, err))
 		return false;
 	for (size_t i = 0; bases && i < bases->count; i++)
-		if (!table_add_named(catalog, table, bases->items[i], err))
+		if (!cpu_table_add_named(catalog, table, bases->items[i], err))
 			return false;
 	*ARRAY_PUSH(table->layers, table->count) = document;
 	return true;
 }
 
-bool table_add_named(struct catalog *catalog, struct table *table, const struct node *name,
-		     struct error *err)
+bool cpu_table_add_named(struct catalog *catalog, struct cpu_table *table, const struct node *name,
+			 struct error *err)
 {
 	const struct embedded_file *file = name->text ? shipped_table(name->text) : NULL;
 
@@ -172,12 +172,12 @@ bool table_add_named(struct catalog *catalog, struct table *table, const struct 
 	if (catalog->document_count > 3 * MAX_LAYERS || table->count >= MAX_LAYERS)
 		return NODE_FAIL(name, err, "more than %d tables are inherited; break the circle",
 				 MAX_LAYERS);
-	const struct node *document = table_parse(catalog, file->path, file->data, err);
+	const struct node *document = cpu_table_parse(catalog, file->path, file->data, err);
 
-	return document && table_add(catalog, table, document, err);
+	return document && cpu_table_add(catalog, table, document, err);
 }
 
-const struct node *table_get(const struct table *table, const char *key)
+const struct node *cpu_table_get(const struct cpu_table *table, const char *key)
 {
 	const struct node *found = NULL;
 
@@ -186,7 +186,7 @@ const struct node *table_get(const struct table *table, const char *key)
 	return found;
 }
 
-struct node table_section(const struct table *table, const char *section)
+struct node cpu_table_section(const struct cpu_table *table, const char *section)
 {
 	struct node merged = { .kind = NODE_MAP };
 	size_t kept = 0;

@@ -137,6 +137,12 @@ int number_set_count(const struct number_set *set)
 	return count;
 }
 
+void number_set_keep(struct number_set *set, const struct number_set *allowed)
+{
+	for (size_t i = 0; i < ARRAY_LEN(set->words); i++)
+		set->words[i] &= allowed->words[i];
+}
+
 /* By RFC 3629; 0 for an invalid sequence, and for U+FFFD, which introduces our escapes. */
 static size_t sequence_length(const unsigned char *at)
 {

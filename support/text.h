@@ -42,6 +42,7 @@ void number_set_add(struct number_set *set, int number);
 bool number_set_has(const struct number_set *set, int number);
 int number_set_next(const struct number_set *set, int from); /* -1 when there is no more */
 int number_set_count(const struct number_set *set);
+void number_set_keep(struct number_set *set, const struct number_set *allowed);
 
 /* Appends `bytes` as valid UTF-8, one to one: a byte that is not part of a valid sequence
  * becomes U+FFFD and two hex digits, and so do the bytes of a U+FFFD that was there. */

@@ -8,6 +8,7 @@
 #include "metrics/frame.h"
 
 struct collector;
+struct rig;
 
 /* Borrows all three until it is freed or reconfigured; `pods` may be NULL. */
 struct collector *collector_new(const struct host *host, const struct config *config,
@@ -21,7 +22,7 @@ const struct frame *collector_next(struct collector *collector, int wake_fd);
 /* Ends the interval now, with every CPU read. */
 const struct frame *collector_cut(struct collector *collector);
 
-/* Call these straight after a frame was taken, so that no count is lost. On failure the old
+/* Call these straight after collector_cut, so that no count is lost. On failure the old
  * settings stay. */
 bool collector_reconfigure(struct collector *collector, const struct config *config,
 			   struct error *err);
@@ -29,3 +30,6 @@ void collector_pause(struct collector *collector, bool paused);
 
 /* Adds the source, the advice and the collector's vitals. */
 void collector_describe(struct collector *collector, struct snapshot *snapshot);
+
+/* What it has set up, for the probe. */
+const struct rig *collector_rig(const struct collector *collector);

@@ -1,0 +1,268 @@
+/* The exporter's side of the BPF hook. */
+#include <stdlib.h>
+
+#include "exporter/counting/hook_shared.h"
+#include "exporter/counting/observer.h"
+#include "exporter/kernel/kernel.h"
+#include "support/alloc.h"
+
+_Static_assert(HOOK_MAX_EVENTS == MAX_SOFTWARE_EVENTS + MAX_GROUP_EVENTS,
+	       "a row holds both groups");
+
+enum {
+	ROWS_IN_ALL = 8192,
+	LEAST_ROWS_PER_CPU = 256,
+	MOST_ROWS_PER_CPU = 4096,
+	MOST_UNPLACED_ROWS = 32768,
+};
+
+/* The hook times itself, but not the kernel's way to it and back. `make bench` measures this. */
+static const double dispatch_seconds = 250e-9;
+
+struct hook_lane {
+	struct counters trigger;
+	int group; /* of the open window */
+	bool open;
+	double opened_at, stood_until;
+};
+
+/* A row whose cgroup the roster does not know yet. */
+struct unplaced {
+	struct hook_row row;
+	int software, group;
+	double stretch;
+};
+
+struct hook_observer {
+	struct observer base;
+	struct kernel_hook *hook;
+	struct hook_memory memory;
+	struct hook_lane *lanes; /* by CPU */
+	struct unplaced *unplaced;
+	size_t unplaced_count;
+};
+
+static struct hook_observer *from_base(struct observer *observer)
+{
+	return (struct hook_observer *)observer;
+}
+
+static uint32_t table_index(const struct plan *plan, int cpu, int group, size_t position)
+{
+	return (uint32_t)((size_t)cpu * plan->width + plan->groups[group].offset + position);
+}
+
+static void set_events(struct hook_observer *own, const struct lane_counters *lane, bool present)
+{
+	const struct plan *plan = own->base.survey->plan;
+
+	for (int g = 0; g < (int)plan->group_count; g++)
+		for (size_t i = 0; i < lane->groups[g].count; i++)
+			kernel_hook_set_event(own->hook, table_index(plan, lane->cpu, g, i),
+					      present ? lane->groups[g].fds[i] : -1);
+}
+
+static int open_trigger(struct hook_observer *own, struct counters *trigger, int cpu)
+{
+	static const struct perf_event_attr every_cgroup_switch = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CGROUP_SWITCHES,
+		.sample_period = 1
+	};
+	int result = counters_add(trigger, &every_cgroup_switch, cpu, -1);
+
+	if (!result && (result = kernel_hook_attach(own->hook, trigger->fds[0])))
+		counters_close(trigger);
+	return result;
+}
+
+static void add_cpu(struct observer *observer, const struct lane_counters *lane)
+{
+	struct hook_observer *own = from_base(observer);
+	struct hook_lane *state = &own->lanes[lane->cpu];
+
+	*state = (struct hook_lane){ .stood_until = kernel_now() };
+	set_events(own, lane, true);
+	open_trigger(own, &state->trigger, lane->cpu);
+}
+
+static void remove_cpu(struct observer *observer, const struct lane_counters *lane)
+{
+	counters_close(&from_base(observer)->lanes[lane->cpu].trigger);
+	set_events(from_base(observer), lane, false);
+}
+
+static void charge_row(const struct plan *plan, struct member *member, const struct unplaced *item)
+{
+	const struct hook_row *row = &item->row;
+	double counts[HOOK_MAX_EVENTS], seconds = 1e-9 * (double)row->nanoseconds;
+	double stopped = row->stopped_nanoseconds < row->nanoseconds
+				 ? 1e-9 * (double)row->stopped_nanoseconds
+				 : seconds;
+	size_t core_start = item->software == NO_INDEX ? 0 : plan->groups[item->software].count;
+
+	for (size_t i = 0; i < HOOK_MAX_EVENTS; i++)
+		counts[i] = (double)row->counts[i];
+	if (item->software != NO_INDEX)
+		meter_add_window(&member->meter, plan, item->software,
+				 (struct charge){ seconds, seconds, counts }, item->stretch);
+	else
+		member->meter.reading.seconds[SOFTWARE_DOMAIN] += seconds * item->stretch;
+	if (item->group != NO_INDEX)
+		meter_add_window(&member->meter, plan, item->group,
+				 (struct charge){ seconds, seconds - stopped, counts + core_start },
+				 item->stretch);
+}
+
+static void place_row(struct hook_observer *own, const struct unplaced *item)
+{
+	charge_row(own->base.survey->plan,
+		   roster_place(own->base.roster, item->row.cgroup, item->row.ancestors,
+				HOOK_ANCESTORS),
+		   item);
+}
+
+/* With a stretch of 0, the rows are left over from counters that were closed. */
+static void take_rows(struct hook_observer *own, const struct lane_counters *lane, double stretch)
+{
+	struct hook_cpu *shared = &own->memory.cpus[lane->cpu];
+	struct hook_row *ring = &own->memory.rows[(size_t)lane->cpu * own->memory.rows_per_cpu];
+
+	for (uint32_t number = shared->taken; number != shared->closed_end; number++) {
+		struct hook_row *row = &ring[number & (own->memory.rows_per_cpu - 1)];
+		struct unplaced item = { *row, lane->software, own->lanes[lane->cpu].group,
+					 stretch };
+
+		*row = (struct hook_row){ 0 };
+		if (stretch == 0)
+			continue;
+		struct member *member = roster_find(own->base.roster, item.row.cgroup);
+
+		if (member)
+			charge_row(own->base.survey->plan, member, &item);
+		else if (own->unplaced_count < MOST_UNPLACED_ROWS)
+			*ARRAY_PUSH(own->unplaced, own->unplaced_count) = item;
+		else
+			place_row(own, &item);
+	}
+	/* The hook may use a row again only once it has been cleared. */
+	__atomic_store_n(&shared->taken, shared->closed_end, __ATOMIC_RELEASE);
+}
+
+/* The kernel's software counters are plain numbers. Reading Intel's `slots` brings all of its
+ * metrics up to date, whereas reading each would stop, read and reset the hardware each time. */
+static bool is_current_without_driver(const struct survey *survey, int event)
+{
+	const struct perf_event_attr *attr = &survey->attrs[event];
+
+	return survey->plan->catalog->events[event].leader != NO_INDEX ||
+	       (attr->type == PERF_TYPE_SOFTWARE && attr->config > PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static void list_events(struct hook_events *events, const struct survey *survey, int cpu, int g)
+{
+	for (size_t i = 0; g != NO_INDEX && i < survey->plan->groups[g].count;
+	     i++, events->count++) {
+		/* The core group's leader is read in full, for its times. */
+		if (events->count != events->core_leader &&
+		    is_current_without_driver(survey, survey->plan->groups[g].events[i]))
+			events->current |= 1U << events->count;
+		events->indexes[events->count] = table_index(survey->plan, cpu, g, i);
+	}
+}
+
+static struct window_report turn(struct observer *observer, const struct lane_counters *lane,
+				 struct window_request next, double stands_until)
+{
+	struct hook_observer *own = from_base(observer);
+	struct hook_lane *state = &own->lanes[lane->cpu];
+	struct hook_cpu *shared = &own->memory.cpus[lane->cpu];
+	struct hook_events events = { .core_leader = HOOK_MAX_EVENTS };
+	struct window_report report = { 0 };
+
+	if (!state->trigger.count || (!state->open && !next.open))
+		return report;
+	if (next.open) {
+		list_events(&events, observer->survey, lane->cpu, lane->software);
+		events.core_leader = events.count;
+		list_events(&events, observer->survey, lane->cpu, next.group);
+		counters_turn(&state->trigger, true);
+	}
+	shared->next = events;
+	shared->allowance_nanoseconds = (uint64_t)(1e9 * next.allowance_seconds);
+	bool flushed = kernel_hook_flush(own->hook, lane->cpu) == 0;
+	double now = kernel_now(), stretch = 0;
+
+	counters_turn(&state->trigger, next.open && flushed);
+	if (flushed && state->open && shared->closed_nanoseconds) {
+		double inside = 1e-9 * (double)shared->closed_cost_nanoseconds,
+		       around = dispatch_seconds * shared->closed_runs;
+
+		report.seconds = 1e-9 * (double)shared->closed_nanoseconds;
+		report.cost_seconds = inside + around;
+		report.cost_rate = inside / report.seconds + around / (now - state->opened_at);
+		stretch = window_stretch(&state->stood_until, stands_until, report.seconds);
+	}
+	if (flushed)
+		take_rows(own, lane, stretch);
+	state->open = next.open && flushed;
+	state->group = next.group;
+	state->opened_at = now;
+	return report;
+}
+
+static void end_interval(struct observer *observer)
+{
+	struct hook_observer *own = from_base(observer);
+
+	for (size_t i = 0; i < own->unplaced_count; i++)
+		place_row(own, &own->unplaced[i]);
+	free(own->unplaced);
+	own->unplaced = NULL;
+	own->unplaced_count = 0;
+}
+
+static void hook_observer_free(struct observer *observer)
+{
+	struct hook_observer *own = from_base(observer);
+
+	kernel_hook_unload(own->hook);
+	free(own->unplaced);
+	free(own->lanes);
+	free(own);
+}
+
+struct observer *hook_observer_new(const struct host *host, const struct survey *survey,
+				   struct roster *roster, struct error *err)
+{
+	static const struct observer_methods methods = {
+		.method = CGROUP_METHOD_BPF,
+		.add_cpu = add_cpu,
+		.remove_cpu = remove_cpu,
+		.turn = turn,
+		.end_interval = end_interval,
+		.free = hook_observer_free,
+	};
+	struct hook_observer *own = xcalloc(1, sizeof(*own));
+	int cpu = number_set_next(&survey->cpus[SOFTWARE_DOMAIN], 0), result = 0;
+	struct counters trigger = { 0 };
+
+	own->base = (struct observer){ &methods, survey, roster, .shortest_window_seconds = 0.002 };
+	own->lanes = xcalloc((size_t)host->possible_cpus, sizeof(*own->lanes));
+	own->memory.cpu_count = (uint32_t)host->possible_cpus;
+	own->memory.event_count = own->memory.cpu_count * (uint32_t)survey->plan->width + 1;
+	own->memory.rows_per_cpu = MOST_ROWS_PER_CPU;
+	while (own->memory.rows_per_cpu > LEAST_ROWS_PER_CPU &&
+	       own->memory.rows_per_cpu * own->memory.cpu_count > ROWS_IN_ALL)
+		own->memory.rows_per_cpu /= 2;
+	own->hook = kernel_hook_load(&own->memory, err);
+	if (own->hook && (result = open_trigger(own, &trigger, cpu)))
+		error_set(err, "no cgroup-switches event: %s", strerror(-result));
+	else if (own->hook && (result = kernel_hook_flush(own->hook, cpu)))
+		error_set(err, "it cannot be run on a chosen CPU: %s", strerror(-result));
+	counters_close(&trigger);
+	if (own->hook && !result)
+		return &own->base;
+	hook_observer_free(&own->base);
+	return NULL;
+}
