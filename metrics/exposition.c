@@ -220,16 +220,11 @@ static void write_cgroup_info(struct writer *writer)
 	}
 }
 
-/* A CPU need not list every optional metric that it lacks. */
 static bool needs_explaining(const struct snapshot *snapshot, enum scope scope, int m)
 {
-	const struct metric *metric = &snapshot->catalog->metrics[m];
 	enum reason reason = snapshot->absences[scope][m].reason;
 
-	if (reason == REASON_NONE || reason == REASON_OFF ||
-	    (!metric->value.count && metric->optional))
-		return false;
-	if (metric->level && !snapshot->catalog->metrics[metric->parent].value.count)
+	if (reason == REASON_NONE || !metric_is_expected(snapshot->catalog, m, reason))
 		return false;
 	return is_within_detail(snapshot, scope, m, false) ||
 	       is_within_detail(snapshot, scope, m, true);

@@ -16,6 +16,14 @@ bool scope_has_metric(enum scope scope, const struct metric *metric)
 	return (scope == SCOPE_SOCKET) == (metric->domain == UNCORE_DOMAIN);
 }
 
+bool metric_is_expected(const struct catalog *catalog, int m, enum reason reason)
+{
+	const struct metric *metric = &catalog->metrics[m];
+
+	return reason != REASON_OFF && (metric->value.count || !metric->optional) &&
+	       (!metric->level || catalog->metrics[metric->parent].value.count);
+}
+
 struct snapshot *snapshot_new(struct catalog *catalog, size_t series_count)
 {
 	struct snapshot *snapshot = xcalloc(1, sizeof(*snapshot));

@@ -80,3 +80,7 @@ struct labels *snapshot_add_vital(struct snapshot *snapshot, const struct vital_
 
 /* Whether the scope could have the metric at all: sockets have the uncore's, and only those. */
 bool scope_has_metric(enum scope scope, const struct metric *metric);
+
+/* Whether a person would look for it: not when it is switched off, nor when the CPU lacks it and it
+ * is optional or under a node that the CPU lacks too. */
+bool metric_is_expected(const struct catalog *catalog, int metric, enum reason reason);

@@ -7,7 +7,7 @@ static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } commands[] = {
-	{ "serve", command_serve },
+	{ "probe", command_probe },
 };
 
 int main(int argc, char **argv)

@@ -64,7 +64,7 @@ void collector_free(struct collector *collector)
 	free(collector);
 }
 
-const struct rig *collector_rig(const struct collector *collector)
+struct rig *collector_rig(struct collector *collector)
 {
 	return &collector->rig;
 }

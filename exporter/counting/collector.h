@@ -32,4 +32,4 @@ void collector_pause(struct collector *collector, bool paused);
 void collector_describe(struct collector *collector, struct snapshot *snapshot);
 
 /* What it has set up, for the probe. */
-const struct rig *collector_rig(const struct collector *collector);
+struct rig *collector_rig(struct collector *collector);

@@ -1,0 +1,94 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "exporter/commands/commands.h"
+#include "exporter/commands/options.h"
+#include "exporter/host/log.h"
+#include "exporter/probe/examination.h"
+#include "exporter/probe/summary.h"
+
+static const char usage[] = "Usage: pmu_exporter probe [FLAGS]\n"
+			    "Counts for up to 3 seconds under a load of its own, and says what "
+			    "this machine can measure,\n"
+			    "what it cannot, why, and what to do about it.\n"
+			    "\n"
+			    "  --json                      For programs\n";
+
+struct probe_options {
+	struct counting_options counting;
+	bool json;
+};
+
+static bool print_examination(const struct host *host, struct config *config, bool json,
+			      struct error *err)
+{
+	json_t *result = examine_machine(host, config, err);
+	struct buffer text = { 0 };
+
+	if (!result)
+		return false;
+	if (json) {
+		json_dumpf(result, stdout, JSON_INDENT(2));
+		putchar('\n');
+	} else {
+		probe_summarise(&text, result);
+		fputs(buffer_text(&text), stdout);
+	}
+	buffer_free(&text);
+	json_decref(result);
+	return true;
+}
+
+static int probe(const struct probe_options *options)
+{
+	struct error err;
+	struct host host;
+	struct config *config = counting_options_load(&options->counting, &err);
+
+	host_inspect(&host, &options->counting.paths);
+	bool ok = config && print_examination(&host, config, options->json, &err);
+
+	if (!ok)
+		log_error("%s", err.text);
+	config_free(config);
+	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Returns the exit status, or -1 to go on. */
+static int parse(struct probe_options *options, int argc, char **argv)
+{
+	enum {
+		AS_JSON = OPTION_FIRST_FREE
+	};
+	static const struct option flags[] = {
+		COUNTING_OPTIONS,
+		{ "json", no_argument, NULL, AS_JSON },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+
+	log_set_level("error"); /* the warnings are part of the output */
+	for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
+		if (flag == 'h')
+			return printf("%s%s", usage, counting_options_help) < 0;
+		if (flag == AS_JSON)
+			options->json = true;
+		else if (!counting_options_take(&options->counting, flag, optarg))
+			return EXIT_USAGE;
+	}
+	if (optind == argc)
+		return -1;
+	log_error("probe takes no argument such as \"%s\"; --help lists its flags", argv[optind]);
+	return EXIT_USAGE;
+}
+
+int command_probe(int argc, char **argv)
+{
+	struct probe_options options = { .counting.paths = HOST_PATHS_DEFAULT };
+	int status = parse(&options, argc, argv);
+
+	if (status < 0)
+		status = probe(&options);
+	counting_options_free(&options.counting);
+	return status;
+}
