@@ -25,8 +25,10 @@ deb: ## Install missing packages, and make a Debian package in the build folder
 	@$(MAKE) -s -j$(JOBS) install DESTDIR=$(BUILD)/deb PREFIX=/usr UNITDIR=/lib/systemd/system
 	deploy/debian/make-package $(BUILD)/deb $(VERSION) '$(DEB_MAINTAINER)' $(BUILD)
 
+# buildah 1.28 does not define BUILDPLATFORM in time for the first FROM.
 image: ## Build the container image IMAGE; PLATFORM and BASE_IMAGE are optional
 	$(IMAGE_BUILDER) -f deploy/Dockerfile -t $(IMAGE) $(addprefix --platform=,$(PLATFORM)) \
+		--build-arg=BUILDPLATFORM=linux/$(subst x86_64,amd64,$(subst aarch64,arm64,$(shell uname -m))) \
 		$(addprefix --build-arg=BASE_IMAGE=,$(BASE_IMAGE)) .
 
 $(BUILD)/tools/helm/bin/helm:
