@@ -67,6 +67,8 @@ static struct meaning look_up(const struct linker *linker, const char *name)
 		return (struct meaning){ MEANS_INPUT, (int)catalog->event_count };
 	if (strcasecmp(name, "smt") == 0)
 		return (struct meaning){ MEANS_NUMBER, catalog->identity.smt };
+	if (strcasecmp(name, "model") == 0)
+		return (struct meaning){ MEANS_NUMBER, catalog->identity.model };
 	if (strcasecmp(name, "revision") == 0)
 		return (struct meaning){ MEANS_NUMBER, catalog->identity.revision };
 	int event = catalog_find_event(catalog, domain, name);

@@ -58,7 +58,7 @@ static bool names_something(const struct catalog *catalog, const char *name)
 		if (catalog_find_event(catalog, d, name) != NO_INDEX)
 			return true;
 	return strcmp(name, "seconds") == 0 || strcmp(name, "smt") == 0 ||
-	       strcmp(name, "revision") == 0;
+	       strcmp(name, "model") == 0 || strcmp(name, "revision") == 0;
 }
 
 bool builder_add_user_events(struct builder *builder)

@@ -48,6 +48,6 @@ terms:
 metrics:
   dram_bytes/read: {formula: 32 * read_flits, set: altra}
   dram_bytes/write: {formula: 32 * write_flits, set: altra}
-  # One of the two links is watched.
+  # Doubled, as the profiler does.
   interconnect_bytes/receive: {formula: 2 * 32 * ccix_in, set: altra}
   interconnect_bytes/transmit: {formula: 2 * 32 * ccix_out, set: altra}

@@ -40,7 +40,8 @@ metrics:
   topdown/backend_bound/core_bound: backend_bound - backend_bound.memory_bound
   topdown/smt_contention: sibling_slots / all_slots
   stall_cycles/frontend: {formula: de_op_queue_empty, set: stalls}
-  # The data fabric stands in on kernels without amd_umc.
-  dram_bytes/read: [64 * umc_cas_cmd.rd, 64 * fabric_reads]
-  dram_bytes/write: [64 * umc_cas_cmd.wr, 64 * fabric_writes]
+  # The data fabric stands in on kernels without amd_umc. Its events name EPYC's twelve channels,
+  # which Ryzen lacks.
+  dram_bytes/read: [64 * umc_cas_cmd.rd, "64 * if(ryzen, umc_cas_cmd.rd, fabric_reads)"]
+  dram_bytes/write: [64 * umc_cas_cmd.wr, "64 * if(ryzen, umc_cas_cmd.wr, fabric_writes)"]
   interconnect_bytes/transmit: 64 * outbound_beats

@@ -36,7 +36,7 @@ metrics:
   topdown/bad_speculation/branch_mispredicts:
     bad_speculation * BR_MIS_PRED_RETIRED / max(GPC_FLUSH, 1)
   topdown/bad_speculation/machine_clears: bad_speculation - bad_speculation.branch_mispredicts
-  # Both frontend stall events overcount alike (erratum AC03_CPU_29). So level 1 is a remainder, and
+  # Erratum AC03_CPU_29 affects both frontend stall events. So level 1 is a remainder, and
   # the slot event's excess over it corrects the cycle event.
   topdown/frontend_bound: 1 - (OP_SPEC + STALL_SLOT_BACKEND) / all_slots
   topdown/frontend_bound/fetch_latency:

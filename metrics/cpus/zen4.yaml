@@ -67,6 +67,7 @@ events:
   local_socket_outbound_data_beats_link7: amd_df/event=0xd1f,umask=0xf3e/
 terms:
   width: 6
+  ryzen: (model > 31) * (model < 160)
   restarts: resyncs_or_nc_redirects
   fabric_reads: >-
     local_processor_read_data_beats_cs0 + local_processor_read_data_beats_cs1

@@ -52,6 +52,7 @@ events:
   local_socket_outbound_data_beats_link_5: amd_df/event=0xe9f,umask=0xf3e/
 terms:
   width: 8
+  ryzen: model > 31
   restarts: bp_redirects.resync
   fabric_reads: >-
     local_or_remote_socket_read_data_beats_dram_0 + local_or_remote_socket_read_data_beats_dram_1

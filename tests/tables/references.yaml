@@ -58,7 +58,7 @@ uncovered:
   - codes: ["uncore_imc_free_running_*/data_*"]
     reason: The kernel supplies the codes under these names (arch/x86/events/intel/uncore_snb.c).
   - codes: ["arm_cmn_*/hns_*"]
-    reason: The kernel supplies the codes under these names, which Arm's cmn-tools use too.
+    reason: The kernel supplies the codes under these names. The formulas are those of HN-F nodes.
   - codes: ["ampere_mcu_pmu_*"]
     reason: >-
       The kernel supplies the codes under these names. That a count is 64 bytes is unconfirmed, so

@@ -84,6 +84,14 @@ def test_dram_has_a_total_only_where_it_has_no_split(core, config, directions):
     assert {id.partition("/")[2] for id in ids if id.startswith("dram_bytes/")} == directions
 
 
+@pytest.mark.parametrize("core, part, epyc", [
+    ("zen4", 0x11, True), ("zen4", 0x61, False), ("zen4", 0x74, False), ("zen4", 0xa0, True),
+    ("zen5", 0x02, True), ("zen5", 0x11, True), ("zen5", 0x24, False), ("zen5", 0x44, False)])
+def test_the_data_fabric_stands_in_for_the_memory_controllers_only_on_epyc(core, part, epyc):
+    answer = plan(core, 6, [], without=["umc_*"], vendor="AuthenticAMD", part=part)
+    assert absent(answer).keys() == (set() if epyc else {"dram_bytes/read", "dram_bytes/write"})
+
+
 @pytest.mark.parametrize("core", CORES)
 def test_no_node_vanishes_when_every_event_that_can_be_zero_is(core):
     ours = table(core)
