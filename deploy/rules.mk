@@ -12,7 +12,7 @@ HELM ?= $(or $(shell command -v helm),$(BUILD)/tools/helm/bin/helm)
 install: install-data
 install-data:
 	install -D -m 0644 -t "$(DESTDIR)$(DATADIR)/man/man1" deploy/man/pmu_exporter.1
-	install -D -m 0644 -t "$(DESTDIR)$(DOCDIR)" $(wildcard README.md config/*.yaml)
+	install -D -m 0644 -t "$(DESTDIR)$(DOCDIR)" LICENSE $(wildcard README.md config/*.yaml)
 	install -D -m 0644 -t "$(DESTDIR)$(DOCDIR)/docs" docs/*.md
 	install -D -m 0644 -t "$(DESTDIR)$(DATADIR)/pmu_exporter" deploy/prometheus/rules.yaml
 	install -D -m 0644 -t "$(DESTDIR)$(DATADIR)/pmu_exporter/dashboards" dashboards/*.json

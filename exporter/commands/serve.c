@@ -103,7 +103,7 @@ static int serve(const struct serve_options *options)
 	host_inspect(&service.host, &options->counting.paths);
 	access_raise_descriptor_limit();
 	bool started = (service.config = counting_options_load(&options->counting, &err)) &&
-		       privileges_drop(&service.host, &err) &&
+		       privileges_drop(&service.host, options->listen_address, &err) &&
 		       daemon_open(&service.daemon, options->listen_address,
 				   options->web_config_file, &err) &&
 		       pods_start(&service.pods, &err) &&

@@ -1,6 +1,7 @@
 #include "exporter/host/privileges.h"
 
 #include <errno.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/capability.h>
@@ -18,7 +19,6 @@ static const struct {
 	{ CAP_PERFMON, CAP_SYS_ADMIN },
 	{ CAP_BPF, CAP_SYS_ADMIN },
 	{ CAP_DAC_READ_SEARCH, CAP_DAC_OVERRIDE },
-	{ CAP_NET_BIND_SERVICE, CAP_NET_BIND_SERVICE },
 };
 
 /* Debian's and Ubuntu's kernels have levels above 2, at which CAP_PERFMON is not enough. */
@@ -31,6 +31,14 @@ static bool perf_demands_admin(const struct host *host)
 	return demands;
 }
 
+static bool has_reserved_port(const char *address)
+{
+	const char *colon = strrchr(address, ':');
+	long port = colon ? strtol(colon + 1, NULL, 10) : 0;
+
+	return port > 0 && port < IPPORT_RESERVED;
+}
+
 static bool keep(cap_t kept, cap_t held, cap_value_t capability)
 {
 	cap_flag_value_t permitted = CAP_CLEAR;
@@ -41,7 +49,7 @@ static bool keep(cap_t kept, cap_t held, cap_value_t capability)
 	return permitted == CAP_SET;
 }
 
-bool privileges_drop(const struct host *host, struct error *err)
+bool privileges_drop(const struct host *host, const char *listen_address, struct error *err)
 {
 	cap_t held = cap_get_proc(), kept = cap_init();
 
@@ -54,6 +62,8 @@ bool privileges_drop(const struct host *host, struct error *err)
 			keep(kept, held, needs[i].wider);
 	if (perf_demands_admin(host))
 		keep(kept, held, CAP_SYS_ADMIN);
+	if (has_reserved_port(listen_address))
+		keep(kept, held, CAP_NET_BIND_SERVICE);
 
 	/* Without no_new_privs, root would get everything back by running a program. */
 	bool dropped =

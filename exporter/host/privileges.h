@@ -5,4 +5,4 @@
 #include "support/error.h"
 
 /* Capabilities belong to a thread, so this is called before there is a second one. */
-bool privileges_drop(const struct host *host, struct error *err);
+bool privileges_drop(const struct host *host, const char *listen_address, struct error *err);

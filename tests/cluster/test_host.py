@@ -36,6 +36,12 @@ def test_every_thread_keeps_only_what_is_needed(paranoid, bounding_set, kept, tm
         assert capabilities.held("".join(path.read_text() for path in threads)) == kept
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="a network namespace needs root")
+def test_a_low_port_can_still_be_opened():
+    with Exporter("--web.listen-address=:80", prefix=["unshare", "--net"]) as exporter:
+        assert exporter.url.endswith(":80")
+
+
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("prefix")
