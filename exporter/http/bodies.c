@@ -90,6 +90,7 @@ static void retire_all(struct bodies *bodies)
 		next = TAILQ_NEXT(body, link);
 		retire(bodies, body);
 	}
+	TAILQ_INIT(&bodies->cached); /* it is empty, but clang's analyzer cannot tell */
 }
 
 static void retire_oldest_page(struct bodies *bodies)

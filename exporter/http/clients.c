@@ -10,13 +10,22 @@
 #include "support/alloc.h"
 
 enum {
-	CROWD = 32, /* connections whose memory is worth handing back to the kernel */
+	CROWD = 32, /* connections */
+	TRIM_DELAY_SECONDS = 1,
+	HUGE_BYTES = 1 << 20,
+	CROWDED_SEND_BYTES = 64 << 10,
 };
 
 void clients_init(struct clients *clients)
 {
-	*clients = (struct clients){ .next_deadline = INFINITY };
+	*clients = (struct clients){ .next_deadline = INFINITY, .trim_at = INFINITY };
 	TAILQ_INIT(&clients->list);
+}
+
+static int socket_of(const struct client *client)
+{
+	return MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+		->connect_fd;
 }
 
 static void enter(struct clients *clients, struct client *client, enum client_state state,
@@ -37,8 +46,7 @@ struct client *clients_add(struct clients *clients, struct MHD_Connection *conne
 
 	client->connection = connection;
 	TAILQ_INSERT_TAIL(&clients->list, client, link);
-	if (++clients->count > clients->peak)
-		clients->peak = clients->count;
+	clients->count++;
 	enter(clients, client, CLIENT_NEW, HTTP_FIRST_REQUEST_SECONDS);
 	return client;
 }
@@ -54,9 +62,29 @@ void clients_remove(struct clients *clients, struct client *client)
 {
 	if (client->state != CLIENT_DROPPED)
 		unlist(clients, client);
-	body_release(client->body);
+	client_end_response(clients, client);
 	tls_release(client->tls);
 	free(client);
+}
+
+void client_start_request(struct client *client)
+{
+	double idle_since = client->deadline - HTTP_NEXT_REQUEST_SECONDS;
+
+	client->admitted = false;
+	client->hasty =
+		client->state == CLIENT_IDLE && clock_now() - idle_since < HTTP_BULK_PAUSE_MS / 1e3;
+}
+
+static bool is_bulk(const struct client *client, const struct body *body)
+{
+	return client->hasty && body && body_bytes(body)->length >= HTTP_BULK_BYTES;
+}
+
+bool client_has_turn(const struct clients *clients, const struct client *client,
+		     const struct body *body)
+{
+	return !is_bulk(client, body) || clients->bulk_count < HTTP_BULK_RESPONSES;
 }
 
 bool client_wait(struct clients *clients, struct client *client)
@@ -89,15 +117,35 @@ void clients_resume(struct clients *clients)
 
 void client_start_response(struct clients *clients, struct client *client, struct body *body)
 {
+	const int send_buffer = CROWDED_SEND_BYTES;
+
+	/* Each pass of the loop gives every socket all that it takes, which can be megabytes. In a
+	 * crowd that makes passes long, and a small response needs several. */
+	if (clients->count > CROWD && body && body_bytes(body)->length >= HUGE_BYTES)
+		setsockopt(socket_of(client), SOL_SOCKET, SO_SNDBUF, &send_buffer,
+			   sizeof(send_buffer));
 	client->body = body;
+	clients->bulk_count += is_bulk(client, body);
 	enter(clients, client, CLIENT_SENDING, HTTP_RESPONSE_SECONDS);
+}
+
+static void pass_turn(struct clients *clients)
+{
+	struct client *next = TAILQ_FIRST(&clients->list);
+
+	clients->bulk_count--;
+	while (next && !(next->state == CLIENT_WAITING && next->hasty && next->admitted))
+		next = TAILQ_NEXT(next, link);
+	if (next)
+		resume(clients, next);
 }
 
 void client_end_response(struct clients *clients, struct client *client)
 {
+	if (is_bulk(client, client->body))
+		pass_turn(clients);
 	body_release(client->body);
 	client->body = NULL;
-	client->admitted = false;
 	enter(clients, client, CLIENT_IDLE, HTTP_NEXT_REQUEST_SECONDS);
 }
 
@@ -105,8 +153,7 @@ void client_end_response(struct clients *clients, struct client *client)
 void client_drop(struct clients *clients, struct client *client)
 {
 	const struct linger discard_unsent = { .l_onoff = 1 };
-	int fd = MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-			 ->connect_fd;
+	int fd = socket_of(client);
 
 	resume(clients, client);
 	unlist(clients, client);
@@ -144,16 +191,8 @@ void clients_drop_all(struct clients *clients)
 		clients_drop_stalest(clients);
 }
 
-double clients_enforce_deadlines(struct clients *clients)
+static void sweep(struct clients *clients, double time)
 {
-	double time = clock_now();
-
-	if (clients->peak >= CROWD && clients->count <= clients->peak / 4) {
-		clients->peak = clients->count;
-		malloc_trim(0);
-	}
-	if (time < clients->next_deadline)
-		return clients->next_deadline - time;
 	clients->next_deadline = INFINITY;
 	for (struct client *client = TAILQ_FIRST(&clients->list), *next; client; client = next) {
 		next = TAILQ_NEXT(client, link);
@@ -164,5 +203,19 @@ double clients_enforce_deadlines(struct clients *clients)
 		else
 			client_drop(clients, client);
 	}
-	return clients->next_deadline - time;
+}
+
+double clients_enforce_deadlines(struct clients *clients)
+{
+	double time = clock_now();
+
+	if (time >= clients->next_deadline)
+		sweep(clients, time);
+	if (clients->count > CROWD) {
+		clients->trim_at = time + TRIM_DELAY_SECONDS;
+	} else if (time >= clients->trim_at) {
+		clients->trim_at = INFINITY;
+		malloc_trim(0);
+	}
+	return fmin(clients->next_deadline, clients->trim_at) - time;
 }

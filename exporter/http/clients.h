@@ -25,12 +25,14 @@ struct client {
 	double deadline;
 	struct tls *tls;   /* a reference, or NULL */
 	bool admitted;	   /* its present request has passed the guard */
+	bool hasty;	   /* that request came right after a response */
 	struct body *body; /* that is being sent, or NULL */
 };
 
 struct clients {
 	TAILQ_HEAD(, client) list; /* by the time of their last progress; without the dropped */
-	size_t count, peak;
+	size_t count, bulk_count;
+	double trim_at;	      /* when to hand the memory of a past crowd back to the kernel */
 	double next_deadline; /* never later than the true one */
 	bool resumed;	      /* the library has work that no descriptor shows */
 };
@@ -39,7 +41,11 @@ void clients_init(struct clients *clients);
 struct client *clients_add(struct clients *clients, struct MHD_Connection *connection);
 void clients_remove(struct clients *clients, struct client *client);
 
-/* Suspends the request until clients_resume. False when it has waited long enough. */
+void client_start_request(struct client *client);
+bool client_has_turn(const struct clients *clients, const struct client *client,
+		     const struct body *body);
+
+/* Suspends the request until clients_resume, or its turn. False when it has waited long enough. */
 bool client_wait(struct clients *clients, struct client *client);
 void clients_resume(struct clients *clients);
 

@@ -79,7 +79,10 @@ static struct reply reply_to(struct http_server *server, struct client *client, 
 	struct reply reply = site_reply(&site, client->connection, path);
 
 	snapshot_release(snapshot);
-	return reply;
+	if (client_has_turn(&server->clients, client, reply.body))
+		return reply;
+	body_release(reply.body);
+	return reply_provisional(MHD_HTTP_TOO_MANY_REQUESTS, "Too busy. Pause between requests.\n");
 }
 
 static struct client *client_of(struct MHD_Connection *connection)
@@ -104,6 +107,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 		/* An answer to the first call would make the library close the connection. */
 		if (!*request) {
 			*request = client;
+			client_start_request(client);
 			return MHD_YES;
 		}
 		reply = reply_to(server, client, path);
