@@ -9,6 +9,7 @@
 
 enum {
 	MAX_ANCHORS = 1000,
+	MAX_PERCENT_SIGNS = 2000,
 	MAX_TEXT_BYTES = 4 * DOCUMENT_MAX_BYTES, /* after aliases are expanded */
 };
 
@@ -257,6 +258,16 @@ static bool read_stream(struct reader *reader, struct node *root)
 	return false;
 }
 
+/* libyaml compares each %TAG directive with all before it, before we see any of them. */
+static size_t count_percent_signs(const char *data, size_t size)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < size; i++)
+		count += data[i] == '%';
+	return count;
+}
+
 struct node *document_parse(const char *file, const char *data, size_t size, struct error *err)
 {
 	struct reader reader = { .file = xstrdup(file), .err = err };
@@ -271,6 +282,10 @@ struct node *document_parse(const char *file, const char *data, size_t size, str
 		ok = NODE_FAIL(root, err,
 			       "over the limit of %d bytes; check that it is the right file",
 			       DOCUMENT_MAX_BYTES);
+	else if (count_percent_signs(data, size) > MAX_PERCENT_SIGNS)
+		ok = NODE_FAIL(root, err,
+			       "more than %d percent signs, which start directives; use fewer",
+			       MAX_PERCENT_SIGNS);
 	else
 		ok = read_stream(&reader, root);
 	yaml_event_delete(&reader.event);
