@@ -7,6 +7,7 @@ static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } commands[] = {
+	{ "check-config", command_check_config },
 	{ "probe", command_probe },
 };
 
