@@ -260,7 +260,8 @@ static void book_tree(const struct turn *turn, size_t first, size_t end, const s
 	for (int node = tree_end(catalog, root); node-- > root;)
 		shares[node] = NAN;
 	for (size_t column = first + 1; column < end; column++)
-		if (turn->absences[estimator->metrics[column]].reason == REASON_NONE)
+		if (turn->absences[estimator->metrics[column]].reason == REASON_NONE &&
+		    estimator->increments[column].outcome != OUTCOME_UNMEASURED)
 			shares[estimator->metrics[column]] =
 				evaluate(turn, estimator->metrics[column], carry);
 	if (!(slots > 0) || !tree_fit(catalog, root, shares, turn->corrections))
@@ -328,14 +329,14 @@ static void advance_rotated(const struct turn *turn, size_t first, size_t end,
 					 .ever_booked = carry->ever_booked };
 		return;
 	}
-	if (outcome == OUTCOME_BOOKED && end > first + 1)
-		book_tree(turn, first, end, carry);
-	else if (outcome == OUTCOME_BOOKED)
-		estimator->increments[first] = book_metric(turn, first, carry);
 	for (size_t column = first + 1; column < end; column++)
 		if (metrics[estimator->metrics[column]].level > 1 &&
 		    judge_evidence(turn, estimator->metrics[column]) == OUTCOME_UNMEASURED)
 			estimator->increments[column].outcome = OUTCOME_UNMEASURED;
+	if (outcome == OUTCOME_BOOKED && end > first + 1)
+		book_tree(turn, first, end, carry);
+	else if (outcome == OUTCOME_BOOKED)
+		estimator->increments[first] = book_metric(turn, first, carry);
 	/* The zero of a subject that was idle must not stand once it works unobserved. */
 	for (size_t column = first; outcome == OUTCOME_WAITING && column < end; column++)
 		if (carry->age_seconds > estimator->sampling.silence_limit_seconds &&

@@ -61,7 +61,7 @@ static struct snapshot *count_under_load(struct collector *collector)
 	return snapshot;
 }
 
-/* NULL for an event that no metric asked for. */
+/* NULL for an event that was neither tried nor missed. */
 static const char *event_status(const struct rig *rig, int event, bool blamed)
 {
 	enum reason reason = rig->survey->plan->event_reasons[event];
@@ -70,10 +70,12 @@ static const char *event_status(const struct rig *rig, int event, bool blamed)
 		return "zero";
 	if (reason == REASON_NONE)
 		return judge_has_counted(rig->judge, event) ? "non_zero" : "zero";
+	if (!blamed && !*rig->survey->failures.items[event])
+		return NULL;
 	if (reason == REASON_NO_PMU || reason == REASON_NO_UNCORE_PMU ||
 	    reason == REASON_NOT_SUPPORTED)
 		return "not_supported";
-	return reason == REASON_TOO_FEW_COUNTERS && !blamed ? NULL : "error";
+	return "error";
 }
 
 static json_t *list_events(const struct rig *rig)
