@@ -89,6 +89,8 @@ static void add_cpu(struct observer *observer, const struct lane_counters *lane)
 static void remove_cpu(struct observer *observer, const struct lane_counters *lane)
 {
 	counters_close(&from_base(observer)->lanes[lane->cpu].trigger);
+	/* An open window remembers where the kernel kept the counts of the events that go now. */
+	from_base(observer)->memory.cpus[lane->cpu].open = 0;
 	set_events(from_base(observer), lane, false);
 }
 
