@@ -5,6 +5,7 @@
 #include "exporter/cgroups/roster.h"
 #include "exporter/counting/counters.h"
 #include "exporter/counting/survey.h"
+#include "support/alloc.h"
 
 /* One CPU's counters. */
 struct lane_counters {
@@ -19,11 +20,26 @@ struct window_request {
 	double allowance_seconds; /* of overhead, after which the observer may end it */
 };
 
+/* What a CPU's own group, of cycles and instructions, missed while cgroups' events had its
+ * counters. That happens only while the CPU is busy, so scaling by time would fall short. */
+struct displacement {
+	double seconds, counts[2];
+};
+
+static inline void displacement_make_up(const struct displacement *displaced,
+					struct counted *counted)
+{
+	counted->charge.running_seconds += displaced->seconds;
+	for (size_t i = 0; i < ARRAY_LEN(displaced->counts); i++)
+		counted->counts[i] += displaced->counts[i];
+}
+
 /* What the window that was open turned out to be. */
 struct window_report {
 	double seconds; /* 0 when there was none */
 	double cost_seconds;
 	double cost_rate; /* the share of the CPU that a window takes while it is open */
+	struct displacement displaced;
 };
 
 struct observer;

@@ -199,22 +199,54 @@ static int reference_of(const struct plan *plan, int g)
 
 static void read_watches(struct perf_observer *own, struct perf_lane *lane, int kind, int g)
 {
-	for (size_t i = 0; i < own->count; i++) {
-		struct watch *watch = own->watches[i];
-		struct charge *whole = &watch->whole.charge;
-
-		counters_read(i ? events_of(own, watch, lane->counters->cpu, g)
+	for (size_t i = 0; i < own->count; i++)
+		counters_read(i ? events_of(own, own->watches[i], lane->counters->cpu, g)
 				: &lane->mirrors[kind],
-			      &watch->whole);
-		/* Cgroups that are nested, or whose group fills the PMU, take turns on it. */
-		watch->multiplexed = whole->running_seconds < 0.99 * whole->seconds;
-		for (size_t e = 0; e < MAX_GROUP_EVENTS && watch->multiplexed; e++)
-			watch->whole.counts[e] *= whole->running_seconds > 0
-							  ? whole->seconds / whole->running_seconds
-							  : NAN;
-		watch->own = watch->whole;
-		watch->own.charge.counts = watch->own.counts;
+			      &own->watches[i]->whole);
+}
+
+/* Cgroups that are nested, or whose group fills the PMU, take turns on it. */
+static void scale_watch(struct watch *watch, const struct displacement *displaced)
+{
+	struct charge *whole = &watch->whole.charge;
+
+	watch->multiplexed = whole->running_seconds < 0.99 * whole->seconds;
+	displacement_make_up(displaced, &watch->whole);
+	for (size_t e = 0; e < MAX_GROUP_EVENTS && watch->multiplexed; e++)
+		watch->whole.counts[e] *=
+			whole->running_seconds > 0 ? whole->seconds / whole->running_seconds : NAN;
+	watch->own = watch->whole;
+	watch->own.charge.counts = watch->own.counts;
+}
+
+/* The CPU's group missed a part of what the topmost cgroups did, which their own events know. */
+static struct displacement find_displacement(const struct perf_observer *own,
+					     const struct group *cpus, const struct group *cgroups)
+{
+	const struct counted *cpu = &own->watches[0]->whole;
+	struct displacement found = { 0 };
+	double seconds = 0;
+
+	for (size_t i = 1; i < own->count; i++) {
+		const struct counted *counted = &own->watches[i]->whole;
+
+		if (own->watches[i]->parent->parent || counted->charge.running_seconds <= 0)
+			continue;
+		double cycles = counted->counts[group_position(cgroups, cpus->events[0])];
+
+		seconds += counted->charge.seconds;
+		for (size_t e = 0; e < cpus->count; e++) {
+			int at = group_position(cgroups, cpus->events[e]);
+
+			found.counts[e] +=
+				at != NO_INDEX ? counted->counts[at]
+					       : cycles * cpu->counts[e] / fmax(cpu->counts[0], 1);
+		}
 	}
+	found.seconds = fmin(cpu->charge.seconds - cpu->charge.running_seconds, seconds);
+	for (size_t e = 0; e < cpus->count && seconds > 0; e++)
+		found.counts[e] *= found.seconds / seconds;
+	return found;
 }
 
 /* An event that the child's group lacks leaves the parent's count unknown. */
@@ -245,12 +277,17 @@ static bool is_usable(const struct plan *plan, const struct watch *watch, const 
 }
 
 static void charge_watches(struct perf_observer *own, struct perf_lane *lane, int kind,
-			   double stretch)
+			   double stretch, struct displacement *displaced)
 {
 	const struct plan *plan = own->base.survey->plan;
 	int g = lane->groups[kind], roots = reference_of(plan, g);
 
 	read_watches(own, lane, kind, g);
+	for (size_t i = 1; i < own->count; i++)
+		scale_watch(own->watches[i], &(struct displacement){ 0 });
+	*displaced = kind == CORE ? find_displacement(own, &plan->groups[roots], &plan->groups[g])
+				  : (struct displacement){ 0 };
+	scale_watch(own->watches[0], displaced);
 	for (size_t i = 1; i < own->count; i++) {
 		struct watch *watch = own->watches[i];
 
@@ -315,7 +352,8 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 		if (lane->groups[kind] != NO_INDEX && report.seconds > 0)
 			charge_watches(own, lane, kind,
 				       window_stretch(&lane->stood_until[kind], stands_until,
-						      report.seconds));
+						      report.seconds),
+				       &report.displaced);
 	for (int kind = 0; kind < KIND_COUNT; kind++) {
 		if (lane->groups[kind] == wanted[kind])
 			continue;

@@ -113,6 +113,8 @@ static void turn_window(struct rotation *rotation, struct lane *lane, struct win
 	if (closed.seconds > 0)
 		budget_pay(&lane->budget, closed.cost_seconds, closed.cost_rate);
 	lane->hook_seconds += closed.cost_seconds;
+	if (closed.displaced.seconds > 0)
+		lane->displaced = closed.displaced;
 }
 
 /* Slices start at random times, so a window at the start of one is placed at random. */
@@ -211,8 +213,13 @@ static bool read_group(struct rotation *rotation, struct lane *lane, int g, doub
 	if (g == NO_INDEX)
 		return true;
 	bool read = counters_read(&lane->counters.groups[g], &counted);
-	struct charge charge = counted.charge;
 	bool core = plan->groups[g].domain != SOFTWARE_DOMAIN;
+
+	if (core) {
+		displacement_make_up(&lane->displaced, &counted);
+		lane->displaced = (struct displacement){ 0 };
+	}
+	struct charge charge = counted.charge;
 
 	if (core && charge.seconds < elapsed && elapsed < most_gap * charge.seconds)
 		charge.seconds = elapsed;

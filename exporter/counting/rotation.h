@@ -16,7 +16,8 @@ struct lane {
 	unsigned turns;	  /* its place in the rotation */
 	unsigned *misses; /* for each group, its turns in a row without time on the PMU */
 	double slice_started, slice_ends,
-		window_ends; /* the last is infinite unless it is shorter */
+		window_ends;	       /* the last is infinite unless it is shorter */
+	struct displacement displaced; /* in this slice */
 	bool asleep;
 	double unread_busy_seconds;
 	double hook_seconds; /* of overhead, in this interval */
