@@ -88,8 +88,13 @@ static char *place_to_try(const struct surveyor *surveyor, const struct event *e
 		char *glob = event_code_pmu(event->code);
 
 		pmus_matching(request->host, glob, &found);
-		if (found.count && pmu_cpus(request->host, found.items[0], &cpus))
-			pmu = xstrdup(found.items[0]);
+		for (size_t i = 0; i < found.count && number_set_next(&cpus, 0) < 0; i++) {
+			if (!pmu_cpus(request->host, found.items[i], &cpus))
+				continue;
+			number_set_keep(&cpus, &request->cpus);
+			free(pmu);
+			pmu = xstrdup(found.items[i]);
+		}
 		strings_free(&found);
 		free(glob);
 	}
@@ -109,7 +114,9 @@ static enum reason open_event(struct surveyor *surveyor, int e, const char *pmu,
 	bool cycles = e == catalog->domains[event->domain].cycles;
 	struct counters counters = { 0 };
 
-	if (reason != REASON_NONE)
+	/* An uncore event that only excluded CPUs could open is left for uncore_start to explain.
+	 */
+	if (reason != REASON_NONE || cpu < 0)
 		return reason;
 	int result = counters_open(cycles ? &surveyor->held[event->domain] : &counters, attrs,
 				   group + !led, 1 + led, cpu, -1);
@@ -137,7 +144,7 @@ static enum reason try_event(struct surveyor *surveyor, int e)
 
 	if (!pmu)
 		*reason = event->domain == UNCORE_DOMAIN ? REASON_NO_UNCORE_PMU : REASON_NO_PMU;
-	else if (cpu < 0)
+	else if (cpu < 0 && event->domain != UNCORE_DOMAIN)
 		*reason = REASON_OFF;
 	else if (surveyor->request->paused)
 		*reason = REASON_PAUSED;
