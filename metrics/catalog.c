@@ -323,8 +323,10 @@ struct catalog *catalog_new(const struct catalog_options *options, struct error 
 
 	catalog->references = 1;
 	catalog->identity = options->identity;
+	catalog->tables = options->tables ? options->tables : embedded_files;
 	bool ok = build(&builder, options);
 
+	catalog->tables = NULL;
 	for (size_t d = 0; d < MAX_DOMAINS; d++)
 		free(builder.tables[d].layers);
 	if (ok)

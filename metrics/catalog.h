@@ -10,6 +10,9 @@
 #include "metrics/formula.h"
 #include "metrics/identity.h"
 #include "support/document.h"
+#include "support/embedded.h"
+
+#define TABLE_FOLDER "metrics/cpus/"
 
 /* Events that are counted alike, and that a formula may combine. */
 enum domain_kind {
@@ -108,6 +111,7 @@ struct catalog {
 	size_t metric_count;
 	struct node **documents; /* which the borrowed strings above point into */
 	size_t document_count;
+	const struct embedded_file *tables; /* while it is being made */
 };
 
 struct catalog_options {
@@ -120,6 +124,9 @@ struct catalog_options {
 	const char *table_text, *table_name;
 	/* The text of the configuration file, for its `sets`, `events` and `metrics`. */
 	const char *config_text, *config_name;
+	/* Tables in place of the shipped ones, as a recording has them, ending with a NULL path.
+	 * They need a `model`. */
+	const struct embedded_file *tables;
 	bool all_sets; /* for reports, which give what the file's events allow */
 };
 

@@ -11,6 +11,17 @@ double metric_gauge(const struct metric *metric, double total, double basis)
 	return basis > 0 ? metric->family->scale * total / basis : NAN;
 }
 
+void snapshot_add_dram_peak(struct snapshot *snapshot, const struct subject *socket,
+			    double bytes_per_second)
+{
+	static const struct vital_family peak = {
+		"pmu_dram_peak_bytes_per_second", VITAL_GAUGE,
+		"A socket's peak DRAM bandwidth, as configured."
+	};
+
+	labels_add(snapshot_add_vital(snapshot, &peak, bytes_per_second), "socket", socket->name);
+}
+
 bool scope_has_metric(enum scope scope, const struct metric *metric)
 {
 	return (scope == SCOPE_SOCKET) == (metric->domain == UNCORE_DOMAIN);

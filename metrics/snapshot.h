@@ -78,6 +78,9 @@ void snapshot_release(struct snapshot *snapshot); /* accepts NULL */
 struct labels *snapshot_add_vital(struct snapshot *snapshot, const struct vital_family *family,
 				  double value);
 
+void snapshot_add_dram_peak(struct snapshot *snapshot, const struct subject *socket,
+			    double bytes_per_second);
+
 /* Whether the scope could have the metric at all: sockets have the uncore's, and only those. */
 bool scope_has_metric(enum scope scope, const struct metric *metric);
 

@@ -7,8 +7,6 @@
 #include "support/alloc.h"
 #include "support/embedded.h"
 
-#define TABLE_FOLDER "metrics/cpus/"
-
 enum {
 	MAX_LAYERS = 32,
 	MAX_SECTION_ENTRIES = 1024,
@@ -24,12 +22,13 @@ const struct node *cpu_table_parse(struct catalog *catalog, const char *name, co
 	return document;
 }
 
-static const struct embedded_file *shipped_table(const char *name)
+static const struct embedded_file *shipped_table(const struct embedded_file *tables,
+						 const char *name)
 {
 	char path[128];
 
 	snprintf(path, sizeof(path), TABLE_FOLDER "%s.yaml", name);
-	return embedded_file(path);
+	return embedded_file_among(tables, path);
 }
 
 /* The file's document when it is a model's table, for the caller to free; else NULL. */
@@ -93,13 +92,13 @@ static const struct embedded_file *matching_table(const struct cpu_identity *ide
 		if (found)
 			return file;
 	}
-	return shipped_table("generic");
+	return shipped_table(embedded_files, "generic");
 }
 
 const struct node *cpu_table_choose(struct catalog *catalog, const char *model, struct error *err)
 {
 	const struct embedded_file *file =
-		model ? shipped_table(model) : matching_table(&catalog->identity);
+		model ? shipped_table(catalog->tables, model) : matching_table(&catalog->identity);
 	const struct node *document = NULL;
 
 	if (file && !(document = cpu_table_parse(catalog, file->path, file->data, err)))
@@ -161,7 +160,8 @@ bool cpu_table_add(struct catalog *catalog, struct cpu_table *table, const struc
 bool cpu_table_add_named(struct catalog *catalog, struct cpu_table *table, const struct node *name,
 			 struct error *err)
 {
-	const struct embedded_file *file = name->text ? shipped_table(name->text) : NULL;
+	const struct embedded_file *file =
+		name->text ? shipped_table(catalog->tables, name->text) : NULL;
 
 	if (!file)
 		return NODE_FAIL(name, err, "no such shipped table; name a file of " TABLE_FOLDER);

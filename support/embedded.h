@@ -12,3 +12,6 @@ struct embedded_file {
 extern const struct embedded_file embedded_files[]; /* sorted; ends with a NULL path */
 
 const struct embedded_file *embedded_file(const char *path); /* or NULL */
+/* The same in another such list. */
+const struct embedded_file *embedded_file_among(const struct embedded_file *files,
+						const char *path);

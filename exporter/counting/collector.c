@@ -225,6 +225,12 @@ const struct frame *collector_next(struct collector *collector, int wake_fd)
 	}
 }
 
+void collector_cut_at(struct collector *collector, double deadline)
+{
+	collector->interval_ends = deadline;
+	collector->cut_wanted = true;
+}
+
 const struct frame *collector_cut(struct collector *collector)
 {
 	start_interval(collector);
@@ -260,8 +266,6 @@ void collector_describe(struct collector *collector, struct snapshot *snapshot)
 		{ "pmu_exporter_slice_seconds", VITAL_GAUGE,
 		  "Mean time for which a group of events is on." },
 		{ "pmu_exporter_paused", VITAL_GAUGE, "1 while counting is paused." },
-		{ "pmu_dram_peak_bytes_per_second", VITAL_GAUGE,
-		  "A socket's peak DRAM bandwidth, as configured." },
 	};
 	const struct rig *rig = &collector->rig;
 	double total = collector->process_share, worst = 0, cpus = 0;
@@ -280,9 +284,8 @@ void collector_describe(struct collector *collector, struct snapshot *snapshot)
 		snapshot_add_vital(snapshot, &families[i], values[i]);
 	for (size_t i = 0;
 	     rig->config->dram_peak_bytes_per_second > 0 && i < rig->uncore.socket_count; i++)
-		labels_add(snapshot_add_vital(snapshot, &families[ARRAY_LEN(values)],
-					      rig->config->dram_peak_bytes_per_second),
-			   "socket", rig->uncore.sockets[i].meter.reading.subject->name);
+		snapshot_add_dram_peak(snapshot, rig->uncore.sockets[i].meter.reading.subject,
+				       rig->config->dram_peak_bytes_per_second);
 	roster_describe(&rig->roster, snapshot);
 	for (size_t i = 0; i < rig->advice.count; i++)
 		strings_add(&snapshot->advice, rig->advice.items[i]);

@@ -21,6 +21,8 @@ const struct frame *collector_next(struct collector *collector, int wake_fd);
 
 /* Ends the interval now, with every CPU read. */
 const struct frame *collector_cut(struct collector *collector);
+/* Makes collector_next do that when kernel_now() reaches `deadline`. */
+void collector_cut_at(struct collector *collector, double deadline);
 
 /* Call these straight after collector_cut, so that no count is lost. On failure the old
  * settings stay. */
