@@ -9,6 +9,8 @@ static const struct {
 } commands[] = {
 	{ "check-config", command_check_config },
 	{ "probe", command_probe },
+	{ "record", command_record },
+	{ "report", command_report },
 };
 
 int main(int argc, char **argv)

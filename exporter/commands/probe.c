@@ -3,20 +3,27 @@
 
 #include "exporter/commands/commands.h"
 #include "exporter/commands/options.h"
+#include "exporter/counting/collector.h"
+#include "exporter/files/perf_command.h"
+#include "exporter/host/access.h"
 #include "exporter/host/log.h"
 #include "exporter/probe/examination.h"
 #include "exporter/probe/summary.h"
 
-static const char usage[] = "Usage: pmu_exporter probe [FLAGS]\n"
-			    "Counts for up to 3 seconds under a load of its own, and says what "
-			    "this machine can measure,\n"
-			    "what it cannot, why, and what to do about it.\n"
-			    "\n"
-			    "  --json                      For programs\n";
+static const char usage[] =
+	"Usage: pmu_exporter probe [FLAGS]\n"
+	"Counts for up to 3 seconds under a load of its own, and says what "
+	"this machine can measure,\n"
+	"what it cannot, why, and what to do about it.\n"
+	"\n"
+	"  --json                      For programs\n"
+	"  --perf-command              Print the perf stat line whose output `report` explains\n"
+	"  --cpu MODEL                 Print it for that CPU, and not for this machine\n";
 
 struct probe_options {
 	struct counting_options counting;
-	bool json;
+	const char *model;
+	bool json, perf_command;
 };
 
 static bool print_examination(const struct host *host, struct config *config, bool json,
@@ -39,6 +46,24 @@ static bool print_examination(const struct host *host, struct config *config, bo
 	return true;
 }
 
+static bool print_perf_command(const struct host *host, const struct config *config,
+			       const char *model, struct error *err)
+{
+	struct collector *collector = NULL;
+	struct buffer line = { 0 };
+
+	access_raise_descriptor_limit();
+	if (model ? !perf_stat_command_for_model(model, &line, err)
+		  : !(collector = collector_new(host, config, NULL, err)))
+		return false;
+	if (collector)
+		perf_stat_command(collector_cut(collector)->plan, &line);
+	puts(buffer_text(&line));
+	buffer_free(&line);
+	collector_free(collector);
+	return true;
+}
+
 static int probe(const struct probe_options *options)
 {
 	struct error err;
@@ -46,7 +71,9 @@ static int probe(const struct probe_options *options)
 	struct config *config = counting_options_load(&options->counting, &err);
 
 	host_inspect(&host, &options->counting.paths);
-	bool ok = config && print_examination(&host, config, options->json, &err);
+	bool ok = config &&
+		  (options->perf_command ? print_perf_command(&host, config, options->model, &err)
+					 : print_examination(&host, config, options->json, &err));
 
 	if (!ok)
 		log_error("%s", err.text);
@@ -58,11 +85,15 @@ static int probe(const struct probe_options *options)
 static int parse(struct probe_options *options, int argc, char **argv)
 {
 	enum {
-		AS_JSON = OPTION_FIRST_FREE
+		AS_JSON = OPTION_FIRST_FREE,
+		PERF_COMMAND,
+		MODEL
 	};
 	static const struct option flags[] = {
 		COUNTING_OPTIONS,
 		{ "json", no_argument, NULL, AS_JSON },
+		{ "perf-command", no_argument, NULL, PERF_COMMAND },
+		{ "cpu", required_argument, NULL, MODEL },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
@@ -73,8 +104,16 @@ static int parse(struct probe_options *options, int argc, char **argv)
 			return printf("%s%s", usage, counting_options_help) < 0;
 		if (flag == AS_JSON)
 			options->json = true;
+		else if (flag == PERF_COMMAND)
+			options->perf_command = true;
+		else if (flag == MODEL)
+			options->model = optarg;
 		else if (!counting_options_take(&options->counting, flag, optarg))
 			return EXIT_USAGE;
+	}
+	if (options->model && !options->perf_command) {
+		log_error("--cpu goes with --perf-command; add that, or set cpu.model");
+		return EXIT_USAGE;
 	}
 	if (optind == argc)
 		return -1;

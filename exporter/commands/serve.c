@@ -5,6 +5,7 @@
 #include "exporter/commands/commands.h"
 #include "exporter/commands/daemon.h"
 #include "exporter/commands/options.h"
+#include "exporter/commands/replay.h"
 #include "exporter/counting/collector.h"
 #include "exporter/host/access.h"
 #include "exporter/host/log.h"
@@ -20,11 +21,14 @@ static const char usage[] =
 	"\n"
 	"  --web.listen-address ADDR   Where to serve (" DEFAULT_LISTEN_ADDRESS ")\n"
 	"  --web.config.file FILE      TLS and passwords, in the exporter-toolkit's format\n"
+	"  --replay FILE               Serve a recording or perf stat output, and count nothing\n"
+	"  --cpu MODEL                 With --replay: the CPU that perf stat ran on\n"
 	"  --version                   Print the version\n";
 
 struct serve_options {
 	struct counting_options counting;
 	const char *listen_address, *web_config_file;
+	const char *replay, *model;
 };
 
 struct service {
@@ -127,12 +131,16 @@ static int parse(struct serve_options *options, int argc, char **argv)
 	enum {
 		LISTEN_ADDRESS = OPTION_FIRST_FREE,
 		WEB_CONFIG_FILE,
+		REPLAY,
+		MODEL,
 		SHOW_VERSION
 	};
 	static const struct option flags[] = {
 		COUNTING_OPTIONS,
 		{ "web.listen-address", required_argument, NULL, LISTEN_ADDRESS },
 		{ "web.config.file", required_argument, NULL, WEB_CONFIG_FILE },
+		{ "replay", required_argument, NULL, REPLAY },
+		{ "cpu", required_argument, NULL, MODEL },
 		{ "version", no_argument, NULL, SHOW_VERSION },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -147,8 +155,16 @@ static int parse(struct serve_options *options, int argc, char **argv)
 			options->listen_address = optarg;
 		else if (flag == WEB_CONFIG_FILE)
 			options->web_config_file = optarg;
+		else if (flag == REPLAY)
+			options->replay = optarg;
+		else if (flag == MODEL)
+			options->model = optarg;
 		else if (!counting_options_take(&options->counting, flag, optarg))
 			return EXIT_USAGE;
+	}
+	if (options->model && !options->replay) {
+		log_error("--cpu goes with --replay; for live counting, set cpu.model");
+		return EXIT_USAGE;
 	}
 	if (optind == argc)
 		return -1;
@@ -163,7 +179,11 @@ int command_serve(int argc, char **argv)
 					 .listen_address = DEFAULT_LISTEN_ADDRESS };
 	int status = parse(&options, argc, argv);
 
-	if (status < 0)
+	if (status < 0 && options.replay)
+		status = replay_serve(&(struct replay_options){
+			options.replay, options.model, options.listen_address,
+			options.web_config_file, &options.counting });
+	else if (status < 0)
 		status = serve(&options);
 	counting_options_free(&options.counting);
 	return status;

@@ -48,18 +48,19 @@ struct input_options {
 	void *context;
 };
 
-struct input;
+struct input_file;
 
 /* "-" is standard input. The file is read once, from start to end, so a pipe will do. */
-struct input *input_open(const char *path, const struct input_options *options, struct error *err);
+struct input_file *input_open(const char *path, const struct input_options *options,
+			      struct error *err);
 /* Borrows `data` until it is closed. `name` is for errors. */
-struct input *input_open_memory(const char *name, const void *data, size_t size,
-				const struct input_options *options, struct error *err);
-void input_close(struct input *input); /* accepts NULL */
+struct input_file *input_open_memory(const char *name, const void *data, size_t size,
+				     const struct input_options *options, struct error *err);
+void input_close(struct input_file *input); /* accepts NULL */
 
-const struct input_info *input_info(const struct input *input);
+const struct input_info *input_info(const struct input_file *input);
 
 /* Sets *frame, which is valid until the next call, or sets it to NULL at the end. The first call
  * gives a frame or fails. Subjects keep their addresses from frame to frame; the plan may change.
  * A perf stat file without -I is one frame, whose `seconds` is 0 when the file does not say. */
-bool input_next(struct input *input, const struct frame **frame, struct error *err);
+bool input_next(struct input_file *input, const struct frame **frame, struct error *err);

@@ -24,7 +24,7 @@ struct run {
 	double first_time, last_time; /* of the frames taken */
 	struct snapshot *last;	      /* the ledger's */
 	const struct run_options *options;
-	struct input *input;
+	struct input_file *input;
 	struct tally *tally;
 };
 
