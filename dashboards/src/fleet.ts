@@ -94,7 +94,7 @@ function missing() {
   const firstReason = [
     status('metric="cycles"'),
     status('metric="stall_cycles/frontend", reason!="not_defined"'),
-    status('metric="topdown/frontend_bound"'),
+    status('metric="topdown"'),
   ].join(' or on (instance) ');
   const served = `{__name__=~"pmu_node_(topdown_slots|stall_cycles)_total", ${NODES}}`;
   const without = withNode(`(${firstReason}) unless on (instance) ${served}`);

@@ -142,7 +142,7 @@ FIRING = {
         cgroup(pod("1"), frontend=0.2) | cgroup(pod("2", node=OTHER_NODE), stalls=RISE), SPIKE),
     "spike: once for both core types": (
         cgroup({**pod("1"), "core_type": "performance"}, frontend=RISE)
-        | cgroup({**pod("1"), "core_type": "efficiency"}, frontend=RISE), SPIKE),
+        | cgroup({**pod("1"), "core_type": "efficient"}, frontend=RISE), SPIKE),
     "spike: not hidden by a neighbour that came with it": (
         cgroup(pod("1"), frontend=RISE, smt=step(0, 0.3)), SPIKE),
     "spike: not lost in an exporter restart": (
@@ -205,7 +205,7 @@ SILENT = {
         | model(NODE, "zen5") | model(OTHER_NODE, "icelakex")),
     "spike: it moved to the other core type": (
         cgroup({**pod("1"), "core_type": "performance"}, cores=step(2, 0), frontend=0.2)
-        | cgroup({**pod("1"), "core_type": "efficiency"}, cores=step(0, 2), frontend=0.5)),
+        | cgroup({**pod("1"), "core_type": "efficient"}, cores=step(0, 2), frontend=0.5)),
     "spike: the exporter restarted": restarted(cgroup(pod("1"), frontend=0.5, ipc=1), 0),
     "spike: the exporter was away": restarted(cgroup(pod("1"), stalls=0.5, ipc=1), 20),
     "spike: the exporter's pod was replaced": restarted(
