@@ -13,6 +13,11 @@
 #include "exporter/kernel/kernel.h"
 #include "support/alloc.h"
 
+#ifdef __clang_analyzer__
+/* The analyser takes a system header's functions to free nothing, and so sees a leak in the
+ * generated code. */
+#define bpf_object__destroy_skeleton(skeleton) free(skeleton)
+#endif
 #include "hook.skel.h"
 
 struct mapping {
