@@ -63,6 +63,13 @@ void counters_turn(struct counters *counters, bool on)
 	counters->on = on;
 }
 
+void counters_park(struct counters *counters, bool parked)
+{
+	for (size_t i = 1; i < counters->count && counters->parked != parked; i++)
+		kernel_perf_enable(counters->fds[i], !parked);
+	counters->parked = parked;
+}
+
 bool counters_read(struct counters *counters, struct counted *out)
 {
 	uint64_t now[FIRST_VALUE + MAX_GROUP_EVENTS], *last = counters->last;

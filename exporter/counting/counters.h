@@ -9,7 +9,7 @@
 struct counters {
 	int *fds; /* the leader first */
 	size_t count;
-	bool on;
+	bool on, parked;
 	uint64_t *last; /* as the kernel gave them: count, enabled and running time, values */
 };
 
@@ -30,6 +30,10 @@ int counters_open(struct counters *counters, const struct perf_event_attr *attrs
 void counters_close(struct counters *counters);
 
 void counters_turn(struct counters *counters, bool on); /* does nothing to a closed group */
+
+/* Turns a group's other events off or on too, while its leader is off. As long as any event of a
+ * cgroup is on, the kernel does its work at every cgroup switch. */
+void counters_park(struct counters *counters, bool parked);
 
 /* False, with nothing counted, when the group is closed or broken, or a count has fallen. */
 bool counters_read(struct counters *counters, struct counted *out);

@@ -36,6 +36,7 @@ struct perf_lane {
 	struct counters switches;
 	struct counters mirrors[KIND_COUNT]; /* the CPU's own groups, read at the windows' edges */
 	int groups[KIND_COUNT];		     /* that the open window counts, or NO_INDEX */
+	bool parked;			     /* between windows */
 	double opened_at, stood_until[KIND_COUNT];
 };
 
@@ -91,6 +92,7 @@ static void open_events(struct perf_observer *own, struct watch *watch, int cpu)
 			continue;
 		counters_open(events_of(own, watch, cpu, g), survey->attrs, group->events,
 			      group->count, cpu, fd);
+		counters_park(events_of(own, watch, cpu, g), lane->parked);
 		counters_turn(events_of(own, watch, cpu, g),
 			      g == lane->groups[SOFTWARE] || g == lane->groups[CORE]);
 	}
@@ -311,6 +313,15 @@ static void turn_watches(struct perf_observer *own, int cpu, int g, bool on)
 		counters_turn(events_of(own, own->watches[i], cpu, g), on);
 }
 
+static void park_watches(struct perf_observer *own, struct perf_lane *lane, bool parked)
+{
+	for (size_t i = 1; i < own->count && lane->parked != parked; i++)
+		for (int g = 0; g < (int)own->base.survey->plan->group_count; g++)
+			counters_park(events_of(own, own->watches[i], lane->counters->cpu, g),
+				      parked);
+	lane->parked = parked;
+}
+
 /* Turning on takes a call for each cgroup, so the window starts with a quick read of them all,
  * in the order in which they will be read at its end. */
 static void start_window(struct perf_observer *own, struct perf_lane *lane, int kind, int g)
@@ -354,6 +365,8 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 				       window_stretch(&lane->stood_until[kind], stands_until,
 						      report.seconds),
 				       &report.displaced);
+	if (next.open)
+		park_watches(own, lane, false);
 	for (int kind = 0; kind < KIND_COUNT; kind++) {
 		if (lane->groups[kind] == wanted[kind])
 			continue;
@@ -362,6 +375,7 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 			start_window(own, lane, kind, wanted[kind]);
 		lane->groups[kind] = wanted[kind];
 	}
+	park_watches(own, lane, !next.open);
 	lane->opened_at = lane->switches.on && next.open ? started : kernel_now();
 	counters_turn(&lane->switches, next.open);
 	/* Subtraction needs windows that are long beside the time between the first read and the

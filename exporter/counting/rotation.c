@@ -105,8 +105,6 @@ static int next_group(const struct rotation *rotation, struct lane *lane, int *f
 static void turn_window(struct rotation *rotation, struct lane *lane, struct window_request next,
 			double stands_until)
 {
-	if (!rotation->observer)
-		return;
 	struct window_report closed = rotation->observer->methods->turn(
 		rotation->observer, &lane->counters, next, stands_until);
 
@@ -120,23 +118,22 @@ static void turn_window(struct rotation *rotation, struct lane *lane, struct win
 /* Slices start at random times, so a window at the start of one is placed at random. */
 static void start_window(struct rotation *rotation, struct lane *lane, int group, double now)
 {
+	lane->window_ends = INFINITY;
+	if (!rotation->observer)
+		return;
 	double length = lane->slice_ends - now, share = rotation->budget_share;
-	double seconds =
-		!rotation->observer
-			? 0
-			: budget_window_seconds(&lane->budget, share, length,
-						rotation->observer->shortest_window_seconds);
+	double shortest = rotation->observer->shortest_window_seconds;
+	double seconds = budget_window_seconds(&lane->budget, share, length, shortest);
 	double allowance = fmax(budget_balance_seconds(&lane->budget, share) + share * length,
 				seconds * lane->budget.cost_rate);
 
 	turn_window(rotation, lane, (struct window_request){ seconds > 0, group, 2 * allowance },
 		    now);
-	/* The window that was just closed may have spent the savings. */
-	if (seconds > 0)
-		seconds =
-			fmax(fmin(seconds, budget_window_seconds(&lane->budget, share, length, 0)),
-			     rotation->observer->shortest_window_seconds);
-	lane->window_ends = seconds > 0 && seconds < length ? kernel_now() + seconds : INFINITY;
+	/* Paying for the window that was just closed may have left less for this one. */
+	double affordable = fmax(budget_window_seconds(&lane->budget, share, length, 0), shortest);
+
+	if (seconds > 0 && fmin(seconds, affordable) < length)
+		lane->window_ends = kernel_now() + fmin(seconds, affordable);
 }
 
 static void start_slice(struct rotation *rotation, struct lane *lane, double now, double length)
