@@ -13,7 +13,9 @@
  * to start it. */
 static const double switch_seconds = 2e-6, switch_seconds_per_counter = 1e-6;
 /* What is left after subtracting is noise, when it is less than this part of the whole. */
-static const double least_remainder = 0.005, least_multiplexed_remainder = 0.2;
+static const double least_remainder = 0.005, least_multiplexed_remainder = 0.05;
+/* With this share of its time to itself, a parent is hardly skewed by its children. */
+static const double least_own_time = 0.95;
 
 enum {
 	SOFTWARE,
@@ -251,31 +253,37 @@ static struct displacement find_displacement(const struct perf_observer *own,
 	return found;
 }
 
-/* An event that the child's group lacks leaves the parent's count unknown. */
-static void subtract(struct watch *parent, const struct group *parents, const struct watch *child,
-		     const struct group *childs)
+static void subtract(struct watch *parent, const struct watch *child)
 {
 	if (child->whole.charge.seconds <= 0)
 		return;
 	parent->own.charge.seconds -= child->whole.charge.seconds;
 	parent->multiplexed |= child->multiplexed;
-	for (size_t e = 0; e < parents->count; e++) {
-		int at = group_position(childs, parents->events[e]);
-
-		parent->own.counts[e] -= at == NO_INDEX ? NAN : child->whole.counts[at];
-	}
+	for (size_t e = 0; e < MAX_GROUP_EVENTS; e++)
+		parent->own.counts[e] -= child->whole.counts[e];
 }
 
-static bool is_usable(const struct plan *plan, const struct watch *watch, const struct group *group)
+/* A parent that takes turns on the PMU gets fewer of them while its children run, so what is left
+ * after subtracting has the wrong mix. Its cycles are still right, and so the reference group,
+ * which is small and seldom takes turns, is always used. "/" has no other. */
+static bool is_usable(const struct watch *watch, const struct group *group, bool reference)
+{
+	for (size_t e = 0; e < group->count; e++)
+		if (isnan(watch->own.counts[e]))
+			return false;
+	return reference ||
+	       (watch->parent &&
+		(!watch->multiplexed ||
+		 watch->own.charge.seconds >= least_own_time * watch->whole.charge.seconds));
+}
+
+static bool is_noise(const struct plan *plan, const struct watch *watch, const struct group *group)
 {
 	int cycles = group_position(group, plan->catalog->domains[group->domain].cycles);
 	double least = watch->multiplexed ? least_multiplexed_remainder : least_remainder;
 
-	for (size_t e = 0; e < group->count; e++)
-		if (isnan(watch->own.counts[e]))
-			return false;
-	return cycles == NO_INDEX ||
-	       watch->own.counts[cycles] >= least * watch->whole.counts[cycles];
+	return cycles != NO_INDEX &&
+	       watch->own.counts[cycles] < least * watch->whole.counts[cycles];
 }
 
 static void charge_watches(struct perf_observer *own, struct perf_lane *lane, int kind,
@@ -290,20 +298,23 @@ static void charge_watches(struct perf_observer *own, struct perf_lane *lane, in
 	*displaced = kind == CORE ? find_displacement(own, &plan->groups[roots], &plan->groups[g])
 				  : (struct displacement){ 0 };
 	scale_watch(own->watches[0], displaced);
-	for (size_t i = 1; i < own->count; i++) {
-		struct watch *watch = own->watches[i];
-
-		subtract(watch->parent, &plan->groups[watch->parent->parent ? g : roots], watch,
-			 &plan->groups[g]);
-	}
+	for (size_t i = 1; i < own->count; i++)
+		subtract(own->watches[i]->parent, own->watches[i]);
 	for (size_t i = 0; i < own->count; i++) {
 		struct watch *watch = own->watches[i];
 
 		watch->own.charge.running_seconds = watch->own.charge.seconds;
-		if (watch->whole.charge.seconds > 0 &&
-		    is_usable(plan, watch, &plan->groups[i ? g : roots]))
-			meter_add_window(&watch->member->meter, plan, i ? g : roots,
-					 watch->own.charge, stretch);
+		if (watch->whole.charge.seconds <= 0)
+			continue;
+		if (!is_usable(watch, &plan->groups[g], g == roots)) {
+			watch->member->meter.reading.seconds[plan->groups[g].domain] +=
+				watch->own.charge.seconds * stretch;
+			continue;
+		}
+		/* Left out, an idle CPU's time would be taken for work at the usual rate. */
+		if (is_noise(plan, watch, &plan->groups[g]))
+			memset(watch->own.counts, 0, sizeof(watch->own.counts));
+		meter_add_window(&watch->member->meter, plan, g, watch->own.charge, stretch);
 	}
 }
 

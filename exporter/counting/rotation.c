@@ -39,7 +39,6 @@ static int pick_group(const struct rotation *rotation, int domain, enum choice c
 	const struct plan *plan = rotation->survey->plan;
 	int chosen[64], reference = NO_INDEX;
 	unsigned count = 0;
-	bool instructions = false;
 
 	for (int g = 0; g < (int)plan->group_count && count < ARRAY_LEN(chosen); g++) {
 		const struct group *group = &plan->groups[g];
@@ -47,18 +46,13 @@ static int pick_group(const struct rotation *rotation, int domain, enum choice c
 		if (group->domain != domain)
 			continue;
 		reference = g;
-		if (group->first_class == (choice != OTHERS)) {
+		if (group->first_class == (choice != OTHERS))
 			chosen[count++] = g;
-			instructions |=
-				group_position(group,
-					       plan->catalog->domains[domain].instructions) !=
-				NO_INDEX;
-		}
 	}
 	/* The last group, of cycles and instructions, has its turns in the cgroups' slices. */
 	if (choice == OTHERS && uses_cgroup_slices(rotation) && count)
 		count--;
-	if (choice == PER_CGROUP && !instructions && count < ARRAY_LEN(chosen))
+	if (choice == PER_CGROUP && count < ARRAY_LEN(chosen))
 		chosen[count++] = reference;
 	return count ? chosen[turn % count] : NO_INDEX;
 }
