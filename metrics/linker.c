@@ -133,7 +133,7 @@ bool linker_check(const struct catalog *catalog, int metric, const struct altern
 
 static bool fail(struct linker *linker, enum reason reason, int blamed)
 {
-	if (linker->failure.reason == REASON_NONE)
+	if (reason_outranks(reason, linker->failure.reason))
 		linker->failure = (struct absence){ reason, blamed };
 	return false;
 }

@@ -33,3 +33,10 @@ const char *reason_meaning(enum reason reason)
 {
 	return reasons[reason].meaning;
 }
+
+bool reason_outranks(enum reason cause, enum reason first)
+{
+	return first == REASON_NONE ||
+	       ((cause == REASON_READS_ZERO || cause == REASON_STUCK) &&
+		(first == REASON_NOT_SUPPORTED || first == REASON_TOO_FEW_COUNTERS));
+}

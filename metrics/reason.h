@@ -2,6 +2,8 @@
  * label of pmu_exporter_metric_status. */
 #pragma once
 
+#include <stdbool.h>
+
 enum reason {
 	REASON_NONE,		 /* it is served */
 	REASON_OFF,		 /* its set is switched off; the only reason that is not exported */
@@ -28,6 +30,10 @@ struct absence {
 	enum reason reason;
 	int blamed; /* an event, or NO_INDEX */
 };
+
+/* Whether `cause` explains an absence better than `first`. An event that failed to count is why a
+ * formula's last alternative fell, and why its other events got no counters. */
+bool reason_outranks(enum reason cause, enum reason first);
 
 const char *reason_name(enum reason reason);
 const char *reason_meaning(enum reason reason); /* a phrase for a person */

@@ -76,7 +76,7 @@ bool tree_fit(const struct catalog *catalog, int root, double *shares, uint64_t 
 /* The planner gives no counters to a node that another cause rules out, so that cause wins. */
 static void inherit(struct absence *absence, struct absence cause)
 {
-	if (absence->reason == REASON_NONE ||
+	if (reason_outranks(cause.reason, absence->reason) ||
 	    (absence->reason == REASON_TOO_FEW_COUNTERS && cause.reason != REASON_NONE &&
 	     cause.reason != REASON_TOO_FEW_COUNTERS))
 		*absence = cause;
