@@ -249,6 +249,8 @@ def armv8(w: Work) -> Events:
         "LL_CACHE_RD": (bits(0x36), count["l2"]),
         "LL_CACHE_MISS_RD": (bits(0x37), count["llc"]),
         "L2D_CACHE_INVAL": (bits(0x58), count["invalidation"]),
+        "INST_SPEC": (bits(0x1b), 1.1 * w.instructions),
+        "DP_SPEC": (bits(0x73), .45 * w.instructions),
     }
 
 
