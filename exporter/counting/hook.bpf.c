@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 /* The hook: charges counts to the cgroup that leaves a CPU. hook_shared.h describes the rows.
- * Neither program can be preempted, and a switch has interrupts off, so they never overlap. */
+ * No program can be preempted, and all but the flush have interrupts off, so none overlap. */
 #include <linux/bpf.h>
 
 #include <bpf/bpf_helpers.h>
@@ -45,7 +45,8 @@ struct {
 } tags SEC(".maps");
 
 enum {
-	TAG_PROBES = 4
+	TAG_PROBES = 4,
+	UNKNOWN_CGROUP = 0, /* no cgroup has this id, so its counts go to "/" */
 };
 
 static __always_inline struct hook_row *row_at(__u32 cpu, __u32 number)
@@ -55,10 +56,9 @@ static __always_inline struct hook_row *row_at(__u32 cpu, __u32 number)
 	return bpf_map_lookup_elem(&rows, &index);
 }
 
-/* NULL when the ring is full. */
-static __always_inline struct hook_row *current_row(struct hook_cpu *state, __u32 cpu)
+/* For the current cgroup or UNKNOWN_CGROUP. NULL when the ring is full. */
+static __always_inline struct hook_row *row_of(struct hook_cpu *state, __u32 cpu, __u32 cgroup)
 {
-	__u32 cgroup = (__u32)bpf_get_current_cgroup_id();
 	__u32 tag_count = rows_per_cpu * HOOK_TAGS_PER_ROW, hash = (cgroup * 0x9e3779b1U) >> 16;
 	__u64 *tag = NULL;
 
@@ -80,7 +80,7 @@ static __always_inline struct hook_row *current_row(struct hook_cpu *state, __u3
 		return NULL;
 	*tag = (__u64)cgroup << 32 | state->end_row++;
 	row->cgroup = cgroup;
-	for (int level = 0; level < HOOK_ANCESTORS; level++)
+	for (int level = 0; cgroup != UNKNOWN_CGROUP && level < HOOK_ANCESTORS; level++)
 		row->ancestors[level] = (__u32)bpf_get_current_ancestor_cgroup_id(level + 1);
 	return row;
 }
@@ -123,10 +123,10 @@ static __always_inline void read_events(struct hook_cpu *state, struct hook_row 
 			state->open = 0;
 }
 
-static __always_inline void charge(struct hook_cpu *state, __u32 cpu)
+static __always_inline void charge(struct hook_cpu *state, __u32 cpu, __u32 cgroup)
 {
 	__u64 entered = bpf_ktime_get_ns();
-	struct hook_row *row = current_row(state, cpu);
+	struct hook_row *row = row_of(state, cpu, cgroup);
 
 	if (!row) {
 		state->open = 0;
@@ -173,8 +173,21 @@ int hook_switch(void *context __attribute__((unused)))
 	if (state) {
 		state->runs++;
 		if (state->open)
-			charge(state, cpu);
+			charge(state, cpu, (__u32)bpf_get_current_cgroup_id());
 	}
+	return 0;
+}
+
+/* A task that moves itself changes its CPU's cgroup without a switch. What was counted until then
+ * is not its new cgroup's, and the kernel no longer says whose it is. */
+SEC("raw_tp/cgroup_attach_task")
+int hook_move(struct bpf_raw_tracepoint_args *context)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	struct hook_cpu *state = bpf_map_lookup_elem(&cpus, &cpu);
+
+	if (state && state->open && context->args[2] == bpf_get_current_task())
+		charge(state, cpu, UNKNOWN_CGROUP);
 	return 0;
 }
 
@@ -188,7 +201,7 @@ int hook_flush(void *context __attribute__((unused)))
 	if (!state)
 		return 0;
 	if (state->open)
-		charge(state, cpu);
+		charge(state, cpu, (__u32)bpf_get_current_cgroup_id());
 	state->closed_end = state->first_row = state->end_row;
 	state->closed_runs = state->runs;
 	state->closed_nanoseconds = state->charged_until - state->opened_at;

@@ -115,6 +115,8 @@ struct kernel_hook *kernel_hook_load(struct hook_memory *memory, struct error *e
 	    bpf_map__set_max_entries(program->maps.tags, rows * HOOK_TAGS_PER_ROW) ||
 	    hook_bpf__load(program))
 		goto fail;
+	/* A kernel without tracepoints still gets the rest of the hook. */
+	program->links.hook_move = bpf_program__attach(program->progs.hook_move);
 	memory->cpus = map_memory(&hook->cpus, program->maps.cpus);
 	memory->rows = map_memory(&hook->rows, program->maps.rows);
 	if (memory->cpus && memory->rows)

@@ -38,6 +38,12 @@ static __u32 bpf_get_smp_processor_id(void)
 	return this_cpu->number;
 }
 
+/* Simulated threads never change their cgroup, so nothing looks at this. */
+static __u64 bpf_get_current_task(void)
+{
+	return 0;
+}
+
 static __u64 bpf_get_current_cgroup_id(void)
 {
 	return cpu_cgroup(this_cpu)->id;
