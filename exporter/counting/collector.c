@@ -189,7 +189,12 @@ static const struct frame *take_frame(struct collector *collector, bool cut)
 	frame->seconds = fmax(now - collector->interval_started, 1e-6);
 	rotation_end_interval(&rig->rotation, &rig->times, frame->seconds, config->window_seconds);
 	frame->turn_seconds = rotation_turn_seconds(&rig->rotation);
+	size_t removed = rig->roster.removed_by_id.count;
+
 	roster_discover(&rig->roster, frame->cgroup_method == CGROUP_METHOD_BPF);
+	/* A removed cgroup's own events are about to be closed, with its last counts in them. */
+	if (frame->cgroup_method == CGROUP_METHOD_PERF && rig->roster.removed_by_id.count > removed)
+		rotation_cut(&rig->rotation);
 	if (rig->observer && rig->observer->methods->end_interval)
 		rig->observer->methods->end_interval(rig->observer);
 	frame->cgroup_method = rig_cgroup_method(rig);
