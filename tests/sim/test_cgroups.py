@@ -160,8 +160,7 @@ def test_the_fallback_spends_its_descriptors_on_the_busiest_cgroups():
     # They cover 1% of the time, and in them the hook takes most of each turn.
     (5e-6, {"migrations", "page_faults", "context_switches"}),
 ], ids=["bare metal", "trapped reads"])
-def test_in_a_storm_of_switches_the_hook_keeps_its_budget_and_totals_stay_true(read_seconds,
-                                                                           unsampled):
+def test_in_a_storm_the_hook_keeps_its_budget_and_totals_stay_true(read_seconds, unsampled):
     """Two cgroups hand a CPU back and forth 20,000 times a second. The hook slows the windows
     that it samples."""
     with Simulation("zen5", cpus=2, quantum=50e-6, sanitized=False,

@@ -10,8 +10,8 @@ from harness.sim_work import COMPUTE, MEMORY_BOUND, steady
 from sim.checks import (BATCH, DATABASE, EVERY_DETAIL, SOFTWARE, WEB, absent, assert_sound,
                         assert_true, is_level_1)
 
-ALL_SETS = "sets: {%s}\n" % ", ".join(
-    f"{name}: true" for name in yaml.safe_load((ROOT / "metrics/families.yaml").read_text())["sets"])
+SETS = yaml.safe_load((ROOT / "metrics/families.yaml").read_text())["sets"]
+ALL_SETS = yaml.dump({"sets": dict.fromkeys(SETS, True)})
 WITHOUT_SLOTS = {"zen2", "zen3", "neoverse-n1", "generic"}
 # The models for which sim_cores.py defines every event of the default sets.
 FULLY_SIMULATED = {"zen4", "zen5", "sapphirerapids", "emeraldrapids", "neoverse-n1", "ampereone",
