@@ -75,10 +75,10 @@ static bool next_event(struct reader *reader)
 	if (parser->error == YAML_READER_ERROR)
 		return NODE_FAIL(&at, reader->err, "%s at byte %zu; save the file as UTF-8",
 				 parser->problem, parser->problem_offset);
-	return NODE_FAIL(
-		&at, reader->err,
-		"not valid YAML: %s; indent with spaces, and quote text that holds * : or #",
-		parser->problem);
+	return NODE_FAIL(&at, reader->err,
+			 "not valid YAML: %s; indent with spaces, replace tabs and no-break "
+			 "spaces, and quote text that holds * : or #",
+			 parser->problem);
 }
 
 static bool within_limits(struct reader *reader, const struct node *node, int depth)
