@@ -76,6 +76,8 @@ static enum api_result get_pods(struct pods *pods, struct api_request request,
 	struct buffer path = { 0 };
 
 	add_parameter(&path, "/api/v1/pods?fieldSelector=spec.nodeName%3D", pods->node);
+	/* Finished pods have no cgroups, and thousands can pile up on a node that runs Jobs. */
+	buffer_add_text(&path, ",status.phase!%3DSucceeded,status.phase!%3DFailed");
 	buffer_printf(&path, "&limit=%d", PAGE_PODS);
 	add_parameter(&path, parameters, value);
 	request.path = buffer_text(&path);
@@ -302,7 +304,7 @@ void pods_describe(struct pods *pods, struct snapshot *snapshot)
 						"Whether the watch on this node's pods works. "
 						"Without it, new containers get no series." };
 	static const struct vital_family known = { "pmu_exporter_kubernetes_pods", VITAL_GAUGE,
-						   "Pods that the API server has on this node." };
+						   "This node's pods that have not finished." };
 	static const struct vital_family failures = {
 		"pmu_exporter_kubernetes_failures", VITAL_COUNTER,
 		"Requests to the API server that failed or broke off."

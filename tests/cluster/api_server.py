@@ -122,7 +122,8 @@ class ApiServer(ThreadingHTTPServer):
     def next(self):
         request = self.requests.get(timeout=60)
         assert urlsplit(request.path).path == "/api/v1/pods"
-        assert request.query["fieldSelector"] == f"spec.nodeName={NODE}"
+        assert request.query["fieldSelector"].split(",") == [
+            f"spec.nodeName={NODE}", "status.phase!=Succeeded", "status.phase!=Failed"]
         return request
 
     def watch(self, version):

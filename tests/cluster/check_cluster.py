@@ -2,6 +2,7 @@
 order, and build on each other. Expected names come from the API server."""
 
 import json
+import time
 
 import pytest
 from pytest import approx
@@ -46,6 +47,7 @@ def create(kind, name, spec):
 def ready_pods(selector, count=1):
     """Waits for them. The oldest comes first."""
     def attempt():
+        time.sleep(2)  # kubectl would take the processor from the guest
         pods = json.loads(kubectl("get", "pods", "-A", "-l", selector, "-o", "json"))["items"]
         ready = [pod for pod in pods if "deletionTimestamp" not in pod["metadata"] and any(
             (each["type"], each["status"]) == ("Ready", "True")
@@ -136,7 +138,7 @@ def test_the_daemonset_is_ready_at_debians_paranoid_level(cluster):
 
 
 def test_a_deployments_work_shows_under_its_names(cluster):
-    create("Deployment", "web-api", {"minReadySeconds": 3600, "template": template(
+    create("Deployment", "web-api", {"template": template(
         "web-api", initContainers=[container("sidecar", restartPolicy="Always")])})
     [pod] = ready_pods("app=web-api")
     info = cluster.labels_of(pod)
@@ -159,7 +161,10 @@ def test_a_deployments_work_shows_under_its_names(cluster):
 
 
 def test_a_rollout_shows_two_revisions(cluster):
-    kubectl("set", "image", "-n", "shop", "deployment/web-api", "main=localhost/app:2")
+    # The new pod will not count as available for an hour, so the old one stays.
+    kubectl("patch", "-n", "shop", "deployment/web-api", "--patch", json.dumps({"spec": {
+        "minReadySeconds": 3600, "progressDeadlineSeconds": 7200,
+        "template": {"spec": {"containers": [{"name": "main", "image": "localhost/app:2"}]}}}}))
     old, new = ready_pods("app=web-api", 2)
     assert cluster.labels_of(new)["image"] == "localhost/app:2"
     revisions = [cluster.check_work(pod)["revision"] for pod in (old, new)]

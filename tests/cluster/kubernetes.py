@@ -4,6 +4,7 @@ settings, so it and containerd run in the guest."""
 import json
 import os
 import subprocess
+import time
 
 from cluster.api_server import make_certificate
 from cluster.node import FILES, HOST_ADDRESS, PATIENCE
@@ -59,6 +60,7 @@ class ControlPlane:
 
     def _is_ready(self):
         assert all(each.poll() is None for each in self.processes.values()), f"see {self.folder}"
+        time.sleep(1)
         return not subprocess.call([TOOLS / "kubectl", "get", "--raw=/readyz"],
                                    stderr=subprocess.DEVNULL)
 
