@@ -233,6 +233,10 @@ static struct increment book_metric(const struct turn *turn, size_t column,
 
 	if (per->count) {
 		basis = formula_evaluate(per, estimator->inputs, NULL);
+		/* Booked without the count that it is divided by, it would inflate the gauge. */
+		if (isnan(basis) && estimator->plan->prescaled &&
+		    !binding_is_per_second(&estimator->plan->bindings[m]))
+			total = NAN;
 	} else if (!metric->family->counter) {
 		/* Weighted by its divisor, the mean of a ratio is the ratio of the sums. */
 		const struct formula *weight = &estimator->weights[column];

@@ -255,11 +255,8 @@ void ledger_advance(struct ledger *ledger, const struct frame *frame)
 
 static bool divides_by_busy_time(const struct plan *plan, int m)
 {
-	const struct binding *binding = &plan->bindings[m];
-
 	return !plan->prescaled && plan->catalog->metrics[m].domain != UNCORE_DOMAIN &&
-	       binding->per.count == 1 && binding->per.steps[0].op == FORMULA_INPUT &&
-	       binding->inputs[binding->per.steps[0].index].event == NO_INDEX;
+	       binding_is_per_second(&plan->bindings[m]);
 }
 
 /* A deep node that began after its parent covers other work, and could outgrow it. */

@@ -261,14 +261,21 @@ static void mark_inputs(const struct formula *formula, bool *needed)
 			needed[formula->steps[i].index] = true;
 }
 
+bool *binding_own_events(const struct catalog *catalog, const struct binding *binding)
+{
+	bool *needed = xcalloc(catalog->event_count + 1, sizeof(*needed));
+
+	mark_inputs(&binding->value, needed);
+	mark_inputs(&binding->per, needed);
+	return needed;
+}
+
 bool *bindings_events(const struct catalog *catalog, const struct binding *bindings, int metric)
 {
 	const struct metric *metrics = catalog->metrics;
-	bool *needed = xcalloc(catalog->event_count + 1, sizeof(*needed));
+	bool *needed = binding_own_events(catalog, &bindings[metric]);
 	int root = catalog->domains[metrics[metric].domain].topdown;
 
-	mark_inputs(&bindings[metric].value, needed);
-	mark_inputs(&bindings[metric].per, needed);
 	if (metric != root && metrics[metric].level != 1)
 		return needed;
 	for (int node = root; node < tree_end(catalog, root); node++)

@@ -27,3 +27,5 @@ bool bindings_first_class(const struct catalog *catalog, const struct binding *b
 /* For each event, and then `seconds`, whether it should be counted together with the metric: its
  * own do, and for level 1 those of the whole level. The caller frees the result. */
 bool *bindings_events(const struct catalog *catalog, const struct binding *bindings, int metric);
+/* The same without the rest of level 1. */
+bool *binding_own_events(const struct catalog *catalog, const struct binding *binding);

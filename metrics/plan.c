@@ -96,8 +96,11 @@ static void bind_metrics(struct plan *plan)
 	int *sources = xcalloc(catalog->event_count, sizeof(*sources));
 
 	plan->bindings = linker_bind(catalog, plan->event_reasons);
+	/* Prescaled groups are not estimated against one total of cycles, so each node of level 1
+	 * must take its divisor from its own group. */
 	for (size_t m = 0; m < catalog->metric_count; m++)
-		needs[m] = bindings_events(catalog, plan->bindings, (int)m);
+		needs[m] = plan->prescaled ? binding_own_events(catalog, &plan->bindings[m])
+					   : bindings_events(catalog, plan->bindings, (int)m);
 	for (size_t m = 0; m < catalog->metric_count; m++) {
 		struct binding *binding = &plan->bindings[m];
 		int used = choose_sources(plan, needs[m], sources);
@@ -172,6 +175,12 @@ double plan_slices_between(const struct plan *plan, int group_index)
 			*(plan->groups[g].first_class == group->first_class ? &alike : &others) +=
 				1;
 	return others > 0 ? 2 * alike : alike;
+}
+
+bool binding_is_per_second(const struct binding *binding)
+{
+	return binding->per.count == 1 && binding->per.steps[0].op == FORMULA_INPUT &&
+	       binding->inputs[binding->per.steps[0].index].event == NO_INDEX;
 }
 
 struct plan *plan_hold(struct plan *plan)

@@ -74,3 +74,5 @@ bool plan_counts_per_cgroup(const struct plan *plan, int group, enum cgroup_meth
 /* How many slices pass from one turn of the group to its next. First-class groups share every
  * other slice. */
 double plan_slices_between(const struct plan *plan, int group);
+
+bool binding_is_per_second(const struct binding *binding); /* its divisor is `seconds` alone */
