@@ -1,5 +1,6 @@
 #include "exporter/files/perf_layout.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "exporter/files/notes.h"
@@ -180,16 +181,22 @@ static size_t find_event(const struct draft *draft, const uint32_t *columns, siz
 	return from;
 }
 
-static bool same_percent(const struct column_use *a, const struct column_use *b)
+/* Whether the column at `at` ran for the same share of the time as the one before it. */
+static bool ran_with_previous(const struct perf_layout *layout, const uint32_t *columns,
+			      size_t count, size_t at)
 {
-	double difference = a->percent_sum / a->percent_rows - b->percent_sum / b->percent_rows;
+	if (at == 0 || at >= count)
+		return false;
+	const struct column_use *a = &layout->uses[columns[at - 1]],
+				*b = &layout->uses[columns[at]];
 
-	return difference > -0.005 && difference < 0.005;
+	return fabs(a->percent_sum / a->percent_rows - b->percent_sum / b->percent_rows) < 0.005;
 }
 
 /* perf does not print its groups, which matter only where an event is listed more than once. A
- * group's events stand together, and ran for the same share of the time. Where two groups did too,
- * the event that they both have is taken to stand at the same place in each. */
+ * group's events stand together, and ran for the same share of the time. Where that does not tell
+ * them apart, as with events that were not grouped, the repeated event is taken to stand at the
+ * same place in each. */
 static void add_core_groups(struct perf_layout *layout, struct draft *draft,
 			    const uint32_t *columns, size_t count)
 {
@@ -200,7 +207,9 @@ static void add_core_groups(struct perf_layout *layout, struct draft *draft,
 	for (size_t i = 1; repeat < count && i < count; i++) {
 		size_t earlier = find_event(draft, columns, start, i), end = i;
 
-		if (same_percent(&layout->uses[columns[i - 1]], &layout->uses[columns[i]])) {
+		if (ran_with_previous(layout, columns, count, i) ||
+		    !(ran_with_previous(layout, columns, count, i - 1) ||
+		      ran_with_previous(layout, columns, count, i + 1))) {
 			if (earlier == i)
 				continue;
 			end = i - (earlier - start) > earlier ? i - (earlier - start) : earlier + 1;

@@ -323,17 +323,22 @@ static enum perf_line_kind parse_csv(const char *text, const char *separator,
 				     struct perf_line *line)
 {
 	struct fields fields;
-	enum perf_line_kind kind;
+	struct perf_line untimed = blank_line;
+	enum perf_line_kind kind = PERF_LINE_OTHER;
 
 	split(text, separator, &fields);
 	*line = blank_line;
-	if (!is_integer(fields.items[0]) &&
-	    !isnan(line->time = perf_number(fields.items[0], true))) {
-		if ((kind = parse_fields(&fields, 1, line)) != PERF_LINE_OTHER)
-			return kind;
-		*line = blank_line;
-	}
-	return parse_fields(&fields, span_is(fields.items[0], "summary"), line);
+	if (!is_integer(fields.items[0]) && !isnan(line->time = perf_number(fields.items[0], true)))
+		kind = parse_fields(&fields, 1, line);
+	if (kind == PERF_LINE_COUNT)
+		return kind;
+	enum perf_line_kind other =
+		parse_fields(&fields, span_is(fields.items[0], "summary"), &untimed);
+
+	if (other <= kind)
+		return kind;
+	*line = untimed;
+	return other;
 }
 
 static enum perf_line_kind try_separator(const char *text, struct span separator,

@@ -42,6 +42,7 @@ struct perf_line {
 	bool loose;	      /* it has so little form that it could be a program's own output */
 };
 
+/* From the worst fit to the best. */
 enum perf_line_kind {
 	PERF_LINE_OTHER,
 	PERF_LINE_DAMAGED, /* perf's in every way, but `count` is no number */
