@@ -65,8 +65,7 @@ static __u64 bpf_get_current_ancestor_cgroup_id(int level)
 #define __uint(name, value) int(*(name))[value]
 #define __type(name, type) typeof(type) *(name)
 #define const
-int hook_switch(void *context);
-int hook_flush(void *context);
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #include "exporter/counting/hook.bpf.c" /* NOLINT(bugprone-suspicious-include) */
 #undef const
 
