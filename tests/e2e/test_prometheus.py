@@ -1,18 +1,14 @@
 """Debian's Prometheus and promtool read the daemon, whatever the cgroups are called."""
 
-import json
 import os
-import re
 import subprocess
-import urllib.parse
-import urllib.request
-from contextlib import contextmanager
 
 import pytest
 from pytest import approx
 
 from e2e.watching import CPUS, QUICK, later
 from harness.exporter import Exporter, wait_for
+from harness.prometheus import prometheus_scraping
 from workloads import workload
 
 VALID_NAMES = ['say "hi"', "back\\slash", "web\\x2dapi.service", "not\\na newline", '"} 1 #',
@@ -20,31 +16,6 @@ VALID_NAMES = ['say "hi"', "back\\slash", "web\\x2dapi.service", "not\\na newlin
 # Labels cannot hold bad UTF-8. Whatever stands for it must not make two of these names one.
 ALTERED_NAMES = ["caf\ufffd", "caf\ufffde9", "caf\ufffdE9",
                  *map(os.fsdecode, [b"caf\xe9", b"caf\xe8", b"\xc0\x80\xed\xa0\x80"])]
-
-
-@contextmanager
-def prometheus_scraping(target, folder):
-    """Yields a function from a query to its (labels, value) pairs."""
-    (folder / "prometheus.yml").write_text(json.dumps({"scrape_configs": [
-        {"job_name": "pmu", "scrape_interval": "1s", "static_configs": [{"targets": [target]}]}]}))
-    with (folder / "log").open("w") as log:
-        server = subprocess.Popen(["prometheus", "--config.file=prometheus.yml",
-                                   "--storage.tsdb.path=data", "--web.listen-address=127.0.0.1:0"],
-                                  cwd=folder, stderr=log)
-
-    def query(expression):
-        url = f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
-            return [(row["metric"], float(row["value"][1]))
-                    for row in json.load(response)["data"]["result"]]
-
-    try:
-        wait_for(lambda: "Server is ready" in (folder / "log").read_text(), "Prometheus", 60)
-        address = re.search(r'Listening on" address=(\S+)', (folder / "log").read_text())[1]
-        yield query
-    finally:
-        server.kill()
-        server.wait()
 
 
 def test_prometheus_stores_each_cgroups_own_count(cgroups, tmp_path):
