@@ -6,6 +6,7 @@ import select
 import socket
 import struct
 import time
+from pathlib import Path
 
 import pytest
 
@@ -105,6 +106,23 @@ def test_readers_that_never_read_pin_a_bounded_amount():
         with pytest.raises((ConnectionResetError, http.client.IncompleteRead)):
             readers[0][0].read()
         assert len(readers[-2][0].read()) >= size
+
+
+def test_rendering_reuses_its_memory():
+    def faults_of_a_scrape():
+        def faults():
+            return int(stat.read_text().split()[9])
+
+        server.publish(5000)
+        before = faults()
+        assert fetch(server.url, headers={"Accept-Encoding": "gzip"}).status == 200
+        return faults() - before
+
+    with Publisher(build=BUILD) as server:
+        [stat] = [path for path in Path(f"/proc/{server.process.pid}/task").glob("*/stat")
+                  if "(http)" in path.read_text()]
+        faults = [faults_of_a_scrape() for _ in range(5)]
+        assert faults[-1] < 200, "the body has 1,700 pages"
 
 
 def test_hasty_clients_take_turns_and_others_pass_them():
