@@ -9,9 +9,6 @@
 #include "support/alloc.h"
 #include "support/idmap.h"
 
-/* /proc/stat counts in hundredths of a second, so less busy time than this is no divisor. */
-static const double least_busy_divisor = 0.5;
-
 struct entry {
 	double total, basis;
 	enum outcome state; /* WAITING until it is first booked; served while BOOKED */
@@ -27,6 +24,7 @@ struct account {
 
 struct ledger {
 	double window_seconds;
+	bool keeps_interrupted;
 	struct plan *plan;
 	struct estimator *estimator;
 	const int *metrics; /* the estimator's */
@@ -96,6 +94,11 @@ void ledger_free(struct ledger *ledger)
 void ledger_set_window(struct ledger *ledger, double window_seconds)
 {
 	ledger->window_seconds = window_seconds;
+}
+
+void ledger_keep_interrupted(struct ledger *ledger)
+{
+	ledger->keeps_interrupted = true;
 }
 
 static void book(struct ledger *ledger, struct account *account, const struct increment *increments)
@@ -276,6 +279,22 @@ static void refit_gauges(const struct catalog *catalog, int root, struct value *
 	}
 }
 
+void ledger_refit_gauges(const struct catalog *catalog, struct value *values, double *scratch)
+{
+	for (size_t d = FIRST_CORE_DOMAIN; d < catalog->domain_count; d++)
+		if (!isnan(values[catalog->domains[d].topdown].total))
+			refit_gauges(catalog, catalog->domains[d].topdown, values, scratch);
+}
+
+static bool is_served(const struct ledger *ledger, const struct entry *entry, enum reason reason)
+{
+	bool interrupted = reason == REASON_NONE || reason == REASON_NOT_RUNNING ||
+			   reason == REASON_PAUSED || reason == REASON_NOT_IN_FILE;
+
+	return (entry->state == OUTCOME_BOOKED && reason == REASON_NONE) ||
+	       (ledger->keeps_interrupted && interrupted && (entry->total > 0 || entry->basis > 0));
+}
+
 /* `scratch` has two numbers for each of the catalog's metrics. */
 static void fill_series(const struct ledger *ledger, const struct account *account,
 			const struct absence *absences, struct series *series, double *scratch)
@@ -292,18 +311,17 @@ static void fill_series(const struct ledger *ledger, const struct account *accou
 		double total = recent ? scratch[2 * column] : 0,
 		       basis = recent ? scratch[2 * column + 1] : 0;
 
-		if (entry->state != OUTCOME_BOOKED || absences[m].reason != REASON_NONE)
+		if (!is_served(ledger, entry, absences[m].reason))
 			continue;
 		if (!metric->family->gauge)
 			basis = ledger->clock.covered_seconds;
-		else if (basis < least_busy_divisor && divides_by_busy_time(ledger->plan, m))
+		else if (basis < LEAST_BUSY_DIVISOR && divides_by_busy_time(ledger->plan, m))
 			basis = 0;
 		series->values[m] = (struct value){ entry->total, entry->basis,
 						    metric_gauge(metric, total, basis) };
 	}
-	for (size_t d = FIRST_CORE_DOMAIN; recent && d < catalog->domain_count; d++)
-		if (!isnan(series->values[catalog->domains[d].topdown].total))
-			refit_gauges(catalog, catalog->domains[d].topdown, series->values, scratch);
+	if (recent)
+		ledger_refit_gauges(catalog, series->values, scratch);
 }
 
 /* The most that any subject of the scope has to show. Cgroups rest on the CPUs' counters, so with

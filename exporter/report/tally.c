@@ -244,6 +244,7 @@ void tally_add(struct tally *tally, const struct frame *frame, double end)
 	tally->unbooked = true;
 	tally->frames_in_point++;
 	tally->view->seconds += frame->seconds;
+	tally->view->busy_time_in_ticks = !frame->plan->prescaled;
 	timeline->seconds[timeline->count - 1] += frame->seconds;
 	timeline->ends[timeline->count - 1] = end;
 	timeline->turn_seconds = fmax(timeline->turn_seconds, frame->turn_seconds);
@@ -264,6 +265,8 @@ void tally_add(struct tally *tally, const struct frame *frame, double end)
 static void derive_gauges(const struct view *view, struct account *account,
 			  const struct snapshot *last)
 {
+	double *shares = xcalloc(view->catalog->metric_count, sizeof(*shares));
+
 	for (size_t m = 0; m < view->catalog->metric_count; m++) {
 		enum reason reason = last->absences[account->subject->scope][m].reason;
 		struct value *value = &account->values[m];
@@ -273,6 +276,8 @@ static void derive_gauges(const struct view *view, struct account *account,
 			value->total = NAN;
 		value->gauge = view_gauge(view, m, value->total, value->basis, view->seconds);
 	}
+	ledger_refit_gauges(view->catalog, account->values, shares);
+	free(shares);
 }
 
 struct snapshot *tally_finish(struct tally *tally)
@@ -299,6 +304,7 @@ struct tally *tally_new(struct view *view, const struct strings *globs)
 	tally->view = view;
 	tally->globs = globs;
 	tally->ledger = ledger_new(0); /* its gauges are not used */
+	ledger_keep_interrupted(tally->ledger);
 	tally->frames_per_point = 1;
 	tally->change = xcalloc(metric_count, sizeof(*tally->change));
 	tally->socket_change = xcalloc(metric_count, sizeof(*tally->socket_change));

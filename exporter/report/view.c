@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "metrics/ledger.h"
 #include "support/alloc.h"
 
 struct view *view_new(struct catalog *catalog)
@@ -145,6 +146,9 @@ const struct account *view_focus(const struct view *view)
 double view_gauge(const struct view *view, size_t metric, double total, double basis,
 		  double seconds)
 {
+	if (view->busy_time_in_ticks && view->captions[metric].unit == UNIT_HERTZ &&
+	    basis < LEAST_BUSY_DIVISOR)
+		return NAN;
 	if (view->catalog->metrics[metric].family->gauge)
 		return metric_gauge(&view->catalog->metrics[metric], total, basis);
 	return seconds > 0 ? total / seconds : NAN;

@@ -28,6 +28,7 @@ struct view {
 	int busy, cycles;	  /* those metrics, or NO_INDEX */
 	double seconds;		  /* 0 when unknown */
 	double dram_peak;	  /* a socket's, in bytes per second; 0 when unknown */
+	bool busy_time_in_ticks;
 	struct accounts scopes[SCOPE_COUNT]; /* cgroups, busiest first; others, by number */
 	struct account *selection;	     /* the sum of the cgroups asked for, or NULL */
 	struct account *newest;	  /* of all accounts, which are chained through `older` */
