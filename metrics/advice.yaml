@@ -281,7 +281,7 @@ stalls:
 # with "." for the "/" in a metric's id; `measured.ID` is 1 or 0. The limits are rules of thumb.
 causes:
   false_sharing:
-    title: Cores fight over cache lines (false or true sharing)
+    title: False or true sharing of cache lines
     under: [backend_bound, bad_speculation]
     stands_alone: true
     when:
@@ -373,8 +373,8 @@ metrics:
   coherence_events: {title: Coherence}
   coherence_events/invalidation: {title: Invalidations}
   coherence_events/snoop: {title: Snoops}
-  coherence_events/hitm: {title: Loads of modified lines}
-  coherence_events/remote_hitm: {title: Loads of lines modified remotely}
+  coherence_events/hitm: {title: HITM loads}
+  coherence_events/remote_hitm: {title: Remote HITM loads}
   coherence_events/memory_ordering_clear: {title: Memory-ordering clears}
   coherence_events/cross_ccx_fill: {title: Fills from another CCX}
   invalidations_per_snoop: {title: Invalidations per snoop}
@@ -382,7 +382,7 @@ metrics:
   dram_bytes/read: {title: DRAM reads}
   dram_bytes/write: {title: DRAM writes}
   dram_bytes/total: {title: DRAM traffic}
-  dram_read_estimate: {title: "DRAM reads, estimated", better: neither}
+  dram_read_estimate: {title: Estimated DRAM reads, better: neither}
   dram_retry_ratio: {title: DRAM retries}
   pipe_utilization: {title: Pipe use, better: neither}
   pipe_utilization/all: {title: Use of all pipes}

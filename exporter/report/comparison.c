@@ -190,9 +190,23 @@ static double size_of(const struct change *change)
 	return fabs(change->after - change->before) / fmax(change->after, change->before);
 }
 
+/* CPU time, or else cycles; NULL when a run has neither. */
+static const struct change *cost_of_job(const struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->count; i++) {
+		const struct change *change = &comparison->changes[i];
+
+		if ((strcmp(change->key, "busy_seconds_total") == 0 ||
+		     strcmp(change->key, "cycles_total") == 0) &&
+		    !isnan(change->after - change->before))
+			return change;
+	}
+	return NULL;
+}
+
 /* Whether the pipeline did better is retiring's to say, or else IPC's: shares sum to 1, so where
  * one stall shrinks another may grow. Then comes the largest change in level 1 and outside it. */
-static char *summarise(const struct comparison *comparison)
+static char *summarise(const struct comparison *comparison, const struct change *cost)
 {
 	const struct change *outcome = NULL, *share = NULL, *other = NULL;
 	struct buffer text = { 0 };
@@ -216,8 +230,11 @@ static char *summarise(const struct comparison *comparison)
 			*largest = change;
 	}
 	if (outcome) {
-		buffer_add_text(&text,
-				outcome->judgement == JUDGED_BETTER ? "Improved. " : "Regressed. ");
+		bool better = outcome->judgement == JUDGED_BETTER;
+
+		/* Vectorising lowers IPC and spinning raises it, so a job's cost has a veto. */
+		if (!cost || cost->judgement != (better ? JUDGED_HIGHER : JUDGED_LOWER))
+			buffer_add_text(&text, better ? "Improved. " : "Regressed. ");
 		describe(&text, outcome);
 	}
 	if (share || other)
@@ -228,6 +245,10 @@ static char *summarise(const struct comparison *comparison)
 					       : "The runs have no rate or share in common. ");
 	if (unsure)
 		buffer_add_text(&text, "There are too few intervals to tell that from noise. ");
+	if (cost && is_real(cost))
+		buffer_printf(&text, "%s went from %s to %s, in one run each. ", cost->title,
+			      quantity(cost->before, cost->unit).text,
+			      quantity(cost->after, cost->unit).text);
 	text.length--;
 	return buffer_text(&text);
 }
@@ -240,7 +261,9 @@ struct comparison *comparison_new(const struct run *before, const struct run *af
 		warn_of_unlike_runs(comparison, before, after);
 	add_totals(comparison, before, after);
 	add_gauges(comparison, before, after);
-	comparison->summary = summarise(comparison);
+	bool of_jobs = before && *before->info->command && *after->info->command;
+
+	comparison->summary = summarise(comparison, of_jobs ? cost_of_job(comparison) : NULL);
 	return comparison;
 }
 

@@ -19,7 +19,7 @@ static void take_stack(void *context, const struct stack_samples *samples)
 static void take_frame(struct run *run, const struct frame *frame, double end)
 {
 	if (!run->view->timeline.count) {
-		run->from = fmax(end - frame->seconds, 0);
+		run->from = run->whole ? 0 : end - frame->seconds;
 		run->first_time = frame->time;
 	}
 	run->to = end;

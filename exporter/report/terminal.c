@@ -43,7 +43,7 @@ __attribute__((format(printf, 1, 0))) static char *format_safely(const char *for
 	return buffer_text(&safe);
 }
 
-void paragraph(struct buffer *out, int indent, const char *format, ...)
+void paragraph(struct buffer *out, struct indent indent, const char *format, ...)
 {
 	va_list arguments;
 	size_t column = 0;
@@ -56,8 +56,9 @@ void paragraph(struct buffer *out, int indent, const char *format, ...)
 		if (column && column + 1 + strlen(word) > LINE_WIDTH) {
 			buffer_add_text(out, "\n");
 			column = 0;
+			indent.first = indent.rest;
 		}
-		int gap = column ? 1 : indent;
+		int gap = column ? 1 : indent.first;
 
 		buffer_printf(out, "%*s%s", gap, "", word);
 		column += gap + strlen(word);

@@ -4,8 +4,16 @@
 
 #include "support/text.h"
 
-/* Wrapped, with every line after `indent` spaces. */
-void paragraph(struct buffer *out, int indent, const char *format, ...)
+/* The spaces before a paragraph's first line, and before its others. */
+struct indent {
+	int first, rest;
+};
+
+#define FLUSH ((struct indent){ 0, 0 })
+#define INDENTED ((struct indent){ 2, 2 })
+#define LIST_ITEM ((struct indent){ 2, 4 })
+
+void paragraph(struct buffer *out, struct indent indent, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
 /* Start with { .alignment = "lrr" }: a letter for each column. Columns without text are left out.

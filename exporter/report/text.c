@@ -48,18 +48,18 @@ static void write_origin(struct buffer *out, const struct run *run, const char *
 		buffer_printf(&line, ", from %.1f s to %.1f s", run->from, run->to);
 	else if (view->seconds > 0)
 		buffer_printf(&line, ", %s", quantity(view->seconds, UNIT_SECONDS).text);
-	paragraph(out, 0, "%s%s: %s", role, run->name, buffer_text(&line));
+	paragraph(out, FLUSH, "%s%s: %s", role, run->name, buffer_text(&line));
 	buffer_free(&line);
-	paragraph(out, 2, "CPU: %s (%s)", *info->cpu_name ? info->cpu_name : view->catalog->title,
-		  view->catalog->model);
+	paragraph(out, LIST_ITEM, "CPU: %s (%s)",
+		  *info->cpu_name ? info->cpu_name : view->catalog->title, view->catalog->model);
 	if (*info->command)
-		paragraph(out, 2, "Command: %s", info->command);
+		paragraph(out, LIST_ITEM, "Command: %s", info->command);
 	if (view->selection)
-		paragraph(out, 2, "Cgroups: %s", view->selection->subject->name);
+		paragraph(out, LIST_ITEM, "Cgroups: %s", view->selection->subject->name);
 	if (*info->credit)
-		paragraph(out, 2, "Credit: %s", info->credit);
+		paragraph(out, LIST_ITEM, "Credit: %s", info->credit);
 	for (size_t i = 0; i < info->notes.count; i++)
-		paragraph(out, 2, "Note: %s", info->notes.items[i]);
+		paragraph(out, LIST_ITEM, "Note: %s", info->notes.items[i]);
 }
 
 static void write_verdict(struct buffer *out, const struct view *view, int domain, const char *role)
@@ -81,14 +81,14 @@ static void write_verdict(struct buffer *out, const struct view *view, int domai
 			      view->captions[verdict.path[i]].title,
 			      quantity(focus->values[verdict.path[i]].gauge, UNIT_SHARE).text);
 	if (line.length)
-		paragraph(out, 2, "%s", buffer_text(&line));
+		paragraph(out, LIST_ITEM, "%s", buffer_text(&line));
 	line.length = 0;
 	for (size_t i = 0; i < verdict.evidence_count; i++)
 		buffer_printf(&line, "%s%s %s", i ? "; " : "", verdict.evidence[i].title,
 			      quantity(verdict.evidence[i].value, verdict.evidence[i].unit).text);
 	if (line.length)
-		paragraph(out, 2, "Evidence: %s", buffer_text(&line));
-	paragraph(out, 2, "%s", verdict.fix);
+		paragraph(out, LIST_ITEM, "Evidence: %s", buffer_text(&line));
+	paragraph(out, INDENTED, "%s", verdict.fix);
 	buffer_free(&line);
 }
 
@@ -130,6 +130,7 @@ static void write_metrics(struct buffer *out, const struct view *view)
 {
 	const struct value *values = view_focus(view)->values;
 	struct table table = { .alignment = "lrrl" };
+	const char *title = "Metrics";
 
 	for (size_t m = 0; m < view->catalog->metric_count; m++) {
 		const struct caption *caption = &view->captions[m];
@@ -140,6 +141,8 @@ static void write_metrics(struct buffer *out, const struct view *view)
 			continue;
 		bool renamed = !isnan(total) && strcmp(caption->title, caption->total_title) != 0;
 
+		if (caption->unit == UNIT_PER_THOUSAND_INSTRUCTIONS)
+			title = "Metrics (PKI: per 1,000 instructions)";
 		table_add(&table, "%s", caption->title);
 		table_add(&table, "%s", quantity(values[m].gauge, caption->unit).text);
 		add_cell(&table, total, caption->total_unit);
@@ -148,7 +151,7 @@ static void write_metrics(struct buffer *out, const struct view *view)
 			  : renamed    ? " in all"
 				       : "in all");
 	}
-	section(out, "Metrics (PKI: per 1,000 instructions)", &table, false);
+	section(out, title, &table, false);
 }
 
 static double gauge(const struct view *view, const struct account *account, const char *id)
@@ -225,7 +228,7 @@ static void write_cgroups(struct buffer *out, const struct view *view)
 	}
 	section(out, "Busiest cgroups", &table, true);
 	if (cgroups->count > LISTED_CGROUPS)
-		paragraph(out, 2, "and %zu more", cgroups->count - LISTED_CGROUPS);
+		paragraph(out, LIST_ITEM, "and %zu more", cgroups->count - LISTED_CGROUPS);
 }
 
 static int busier_cpu(const void *left, const void *right, void *view)
@@ -260,7 +263,7 @@ static void write_cpus(struct buffer *out, struct view *view)
 	}
 	section(out, count > LISTED_CPUS ? "Busiest CPUs" : "CPUs", &table, true);
 	if (count > LISTED_CPUS)
-		paragraph(out, 2, "and %zu more", count - LISTED_CPUS);
+		paragraph(out, LIST_ITEM, "and %zu more", count - LISTED_CPUS);
 	free(cpus);
 }
 
@@ -304,16 +307,17 @@ static void write_absences(struct buffer *out, const struct run *run)
 			listed = family;
 		}
 		if (list.length)
-			paragraph(&lines, 2, "%s: %s", reason_meaning(reason), buffer_text(&list));
+			paragraph(&lines, LIST_ITEM, "%s: %s", reason_meaning(reason),
+				  buffer_text(&list));
 	}
 	for (size_t i = 0; i < run->info->advice.count; i++)
-		paragraph(&lines, 2, "%s", run->info->advice.items[i]);
+		paragraph(&lines, LIST_ITEM, "%s", run->info->advice.items[i]);
 	list.length = 0;
 	for (size_t i = 0; i < run->info->unknown_events.count; i++)
 		buffer_printf(&list, "%s%s", i ? ", " : "", run->info->unknown_events.items[i]);
 	if (list.length)
-		paragraph(&lines, 2, "events that no metric of %s uses: %s", view->catalog->model,
-			  buffer_text(&list));
+		paragraph(&lines, LIST_ITEM, "events that no metric of %s uses: %s",
+			  view->catalog->model, buffer_text(&list));
 	if (lines.length) {
 		heading(out, "Not measured");
 		buffer_add_text(out, buffer_text(&lines));
@@ -364,8 +368,8 @@ static void write_comparison(struct buffer *out, const struct report *report)
 	write_origin(out, report->after, "After: ");
 	buffer_add_text(out, "\n");
 	for (size_t i = 0; i < comparison->warnings.count; i++)
-		paragraph(out, 0, "Warning: %s", comparison->warnings.items[i]);
-	paragraph(out, 0, "%s", comparison->summary);
+		paragraph(out, FLUSH, "Warning: %s", comparison->warnings.items[i]);
+	paragraph(out, FLUSH, "%s", comparison->summary);
 	write_changes(out, comparison, true);
 	write_changes(out, comparison, false);
 	write_verdicts(out, report->before->view, "Verdict before");
@@ -396,6 +400,7 @@ void report_write_text(struct buffer *out, const struct report *report)
 	if (report->gate_count)
 		heading(out, "Gates");
 	for (size_t i = 0; i < report->gate_count; i++)
-		paragraph(out, 2, "%s '%s': %s", report->gates[i].failed ? "FAILED" : "passed",
-			  report->gates[i].text, report->gates[i].outcome);
+		paragraph(out, LIST_ITEM, "%s '%s': %s",
+			  report->gates[i].failed ? "FAILED" : "passed", report->gates[i].text,
+			  report->gates[i].outcome);
 }

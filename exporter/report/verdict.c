@@ -14,10 +14,11 @@
 
 #define LEAST_STALL 0.2	       /* of slots, for a category to be a bottleneck */
 #define LEAST_STALL_CYCLES 0.3 /* of cycles, on CPUs that have only stall shares */
-#define LEAST_RETIRING 0.5     /* to be the verdict when no stall is */
-#define DECISIVE_RETIRING 0.7  /* to be the verdict whatever the stalls are */
-#define LEAST_LEAD 1.05	       /* over the runner-up; the estimates are no finer */
+#define LEAST_RETIRING 0.5
+#define LEAST_RETIRING_LEAD 2.5 /* over the largest stall */
+#define LEAST_LEAD 1.05		/* over the runner-up; the estimates are no finer */
 #define LEAST_OF_PARENT (1.0 / 3)
+#define LEAST_CHILD 0.1 /* of slots */
 
 /* Names in advice.yaml that are no metric. */
 #define DRAM_UTILISATION "dram_utilisation"
@@ -119,7 +120,7 @@ static void descend(struct inquiry *inquiry, int metric)
 
 		verdict->path[verdict->depth++] = metric;
 		verdict->category = inquiry->view->catalog->metrics[metric].member;
-		if (!leads(&children, LEAST_OF_PARENT * share))
+		if (!leads(&children, fmax(LEAST_OF_PARENT * share, LEAST_CHILD)))
 			return;
 		metric = children.leader;
 	}
@@ -138,7 +139,7 @@ static void follow_tree(struct inquiry *inquiry)
 	double useful = gauge(inquiry, retiring) / own;
 
 	inquiry->has_shares = stalls.leader != NO_INDEX || !isnan(useful);
-	if (useful >= (stalls.first < LEAST_STALL * own ? LEAST_RETIRING : DECISIVE_RETIRING))
+	if (useful >= fmax(LEAST_RETIRING, LEAST_RETIRING_LEAD * stalls.first / own))
 		descend(inquiry, retiring);
 	else if (leads(&stalls, LEAST_STALL * own))
 		descend(inquiry, stalls.leader);

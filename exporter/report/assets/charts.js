@@ -10,18 +10,18 @@ function dashesOf(n) {
     return LINE_DASHES[(n + (n >> 2)) % 4];
 }
 
-/** The least of 1, 2, 5, 10, ... that is at least `value`.
+/** To one of `steps` times a power of ten.
  * @param {number} value */
-function roundedUp(value) {
+function roundedUp(value, steps = [1, 2, 5]) {
     const power = 10 ** Math.floor(Math.log10(value || 1));
-    return power * ([1, 2, 5].find(step => step * power >= value * 0.999) || 10);
+    return power * (steps.find(step => step * power >= value * 0.999) || 10);
 }
 
 /** @param {number} seconds */
 function clock(seconds) {
     const size = Math.abs(seconds), sign = seconds < 0 ? "−" : "";
-    if (size < 120)
-        return `${sign}${Number(size.toFixed(2))} s`;
+    if (size < 59.5)
+        return `${sign}${Number(size.toPrecision(3))} s`;
     const rest = Math.round(size) % 60;
     return `${sign}${Math.floor(Math.round(size) / 60)} min${rest ? ` ${rest} s` : ""}`;
 }
@@ -63,7 +63,7 @@ function steps(edges, heights, floor) {
 function chart(view, title, unit, lines, stacked) {
     const left = 58, top = 8, bottom = 118;
     const highest = Math.max(...lines.flatMap(line => line.points.map(Number)));
-    const ceiling = stacked ? 1 : 2 * roundedUp(highest / 2);
+    const ceiling = stacked ? 1 : 2 * roundedUp(highest / 2, [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8]);
     const yOf = (/** @type {number} */ value) => bottom - (bottom - top) * value / ceiling;
     const when = html("span", { class: "remark" });
     const readouts = lines.map(() => html("b", {}));

@@ -2,6 +2,7 @@
 "use strict";
 
 const LISTED_CGROUPS = 10;
+const NEGLIGIBLE = 1e-4; // of the busiest cgroup's time
 
 /** @param {Subject} subject */
 function subjectTitle({ scope, name, labels }) {
@@ -41,7 +42,9 @@ function cgroupsCard(view) {
     if (!view.cgroups.length)
         return null;
     const all = choices.get("cgroups") === "All";
-    const listed = all ? view.cgroups : view.cgroups.slice(0, LISTED_CGROUPS);
+    const busiest = view.cgroups[0].values.busy_seconds;
+    const listed = all ? view.cgroups : view.cgroups.slice(0, LISTED_CGROUPS)
+        .filter(cgroup => !(cgroup.values.busy_seconds < busiest * NEGLIGIBLE));
     const measured = view.metrics.filter(metric => metric.headline && !metric.color &&
         listed.some(cgroup => metric.key in cgroup.values));
     const hardware = measured.filter(metric => metric.unit !== "per_second");
@@ -50,7 +53,6 @@ function cgroupsCard(view) {
         hardware.filter(metric => metric.family !== "tlb_misses").slice(0, 7) : measured;
     const shares = view.metrics.filter(metric => listed.some(cgroup =>
         firstLevel(view, cgroup, metric.core_type).includes(metric)));
-    const busiest = listed[0].values.busy_seconds;
 
     /** @type {[string, string][]} */
     const headings = [["Cgroup", "name"], [shares.length ? "Bottleneck" : "", "wide"]];
@@ -63,10 +65,11 @@ function cgroupsCard(view) {
         ...columns.map(metric => quantity(cgroup.values[metric.key], metric.unit)),
     ]);
     return card("cgroups", "Busiest cgroups",
-        view.cgroups.length > LISTED_CGROUPS && switcher("cgroups", ["Top 10", "All"]),
+        (all || listed.length < view.cgroups.length) && switcher("cgroups", ["Busiest", "All"]),
         table(headings, rows),
-        legend(shares.map(metric => ({ title: metric.title, color: metric.color || NEUTRAL }))),
-        listed.length < view.cgroup_count && remark(`${listed.length} of ${view.cgroup_count}.`));
+        html("div", { class: "card-head" },
+            legend(shares.map(metric => ({ title: metric.title, color: metric.color || NEUTRAL }))),
+            remark(`${listed.length} of ${view.cgroup_count} cgroups`)));
 }
 
 /** @param {View} view */
@@ -136,7 +139,7 @@ function absencesCard(view, advice) {
         return [html("dt", {}, sentence(meaning)), html("dd", {}, titles.join(", "))];
     });
     return card("absent", "Not measured", null,
-        advice.map(text => html("p", { class: "notice" }, sentence(text))),
+        advice.map(text => html("p", { class: "notice" }, `${sentence(text)}.`)),
         html("dl", {}, reasons, unknown.length > 0 && [
             html("dt", {}, `Events that no metric of ${view.cpu_model} uses`),
             html("dd", {}, unknown.join(", ")),

@@ -22,13 +22,13 @@ function subjectsOf(view) {
 
 /** @param {View} view */
 function provenance(view) {
-    const from = view.from && view.from > 0.05 ? ` from ${clock(view.from)} on` : "";
+    const from = view.from ? ` from ${clock(view.from)} on` : "";
     const length = view.seconds &&
         (view.file ? clock(view.seconds) + from : `the last ${clock(Math.round(view.seconds))}`);
     const date = view.file && view.milliseconds &&
         `${new Date(view.milliseconds).toISOString().slice(0, 19).replace("T", " ")} UTC`;
     return html("p", { class: "remark provenance" },
-        [view.file, view.host, view.cpu_name || view.cpu_title, date, length]
+        [view.file, view.host, view.cpu_title, view.cpu_name, date, length]
             .filter(Boolean).join(" · "),
         view.command && html("code", {}, view.command),
         view.credit && html("span", {}, `Credit: ${view.credit}`));
@@ -52,6 +52,7 @@ function viewPage(view) {
     const found = subjects.find(subject => subject.id === (wantedSubject() || home.id));
     const subject = found || home;
     const trees = topdownCards(view, subject), hasTree = trees.some(Boolean);
+    const cards = [figures(view, subject), cgroupsCard(view)];
     const replay = view.source === "replay";
     const advice = replay || !hasTree ? view.advice : [];
     return [
@@ -63,11 +64,10 @@ function viewPage(view) {
         !found && html("p", { class: "notice" }, `There is no ${wantedSubject()} here.`),
         replay && html("p", { class: "notice" }, "This is a replay of a file, not this machine."),
         noteList(view),
-        advice.map(text => html("p", { class: "notice" }, sentence(text))),
+        advice.map(text => html("p", { class: "notice" }, `${sentence(text)}.`)),
         gateList(view.gates || []),
         trees,
-        figures(view, subject),
-        cgroupsCard(view),
+        hasTree && subject === view.node ? cards.reverse() : cards,
         overTime(view, subject),
         cpusCard(view),
         dramCard(view),

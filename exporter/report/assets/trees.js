@@ -1,7 +1,7 @@
 // Draws a tree of shares as a sunburst or an icicle. Pressing a branch zooms in on it.
 "use strict";
 
-const LETTER_WIDTH = 6.6; // of the labels, on average, with some to spare
+const LETTER_WIDTH = 6.8; // of the labels, on average, with some to spare
 
 /** Makes ids unique, as one tree's may be drawn twice. */
 let baselineCount = 0;
@@ -99,31 +99,38 @@ function curvedLabel(lines, middle, radius) {
     });
 }
 
+/** @param {string[]} lines @param {Attributes} attributes */
+function straightLabel(lines, attributes) {
+    return lines.map((line, i) =>
+        svg("text", { y: 14 * (i - (lines.length - 1) / 2) + 4, ...attributes }, line));
+}
+
 /** @param {Branch} root @param {string} name of the choice that holds the zoom */
 function sunburst(root, name) {
     const top = zoomedBranch(root, name);
     const { places, depth } = layOut(top, 0.002);
     return fullWidth(width => {
-        const size = Math.min(width, 260 + 70 * Math.max(depth, 2));
+        const size = Math.min(width, 280 + 75 * Math.max(depth, 1.5));
         const hub = Math.max(size * (depth > 2 ? 0.115 : 0.16), 38);
         const ring = (size / 2 - 2 - hub) / Math.max(depth, 1);
         const wedges = places.slice(1).map(({ branch, depth, start, size }) => {
             const inner = hub + (depth - 1) * ring, end = start + Math.min(size, 0.9999);
+            const middle = start + size / 2;
             const room = 2 * Math.PI * (inner + ring / 3) * Math.min(size, 0.7);
             return branchGroup(branch, name, branch.children.length ? branch : undefined,
                 svg("path", {
                     d: `M${arc(start, end, inner + ring)}L${arc(end, start, inner)}Z`,
                     fill: branch.color,
                 }),
-                curvedLabel(labelLines(branch, room, ring / 14),
-                    start + size / 2, inner + ring / 2));
+                ring > 100 && room > 44 ? // so wide a ring has room for level text
+                    straightLabel(labelLines(branch, ring - 20, 3),
+                        { transform: `translate(${polar(middle, inner + ring * 0.55)})` }) :
+                    curvedLabel(labelLines(branch, room, ring / 14), middle, inner + ring / 2));
         });
         const lines = top.parent ? [...labelLines(top, 2 * hub, 3), "‹ back"] : [root.title];
         const centre = branchGroup(top, name, top.parent,
             svg("circle", { r: hub, fill: top.parent ? top.color : "none" }),
-            lines.map((line, i) => svg("text", {
-                y: 14 * (i - (lines.length - 1) / 2) + 4, class: top.parent ? undefined : "plain",
-            }, line)));
+            straightLabel(lines, { class: top.parent ? undefined : "plain" }));
         const last = wedges.filter(wedge => wedge.classList.contains("marked"));
         return svg("svg", {
             class: "sunburst", width: size, height: size,
