@@ -23,7 +23,7 @@ import {
   valueField,
   width,
 } from './tables.js';
-import { levelOneGraph, sunburstPanel } from './trees.js';
+import { levelOne, levelOneGraph, sunburstPanel } from './trees.js';
 import * as variables from './variables.js';
 
 const pods = [variables.NAMESPACE, 'container=~"$container"'];
@@ -70,24 +70,26 @@ const ROWS: Metric[] = [
  */
 const NOTABLE = 0.02;
 
-/** A series for each row, with the labels that the verdict is calculated from. Units sort them. */
+/** A series for each row, with the labels that the verdict is calculated from. */
 function figures(subject: Subject) {
   const nodes = relabel(ownShares(subject), 'metric', '$1', 'category', '(.+)');
   const series = union(
-    withLabels(`100 * ${sumBy('metric', nodes)}`, { unit: '%', floor: '15' }),
+    withLabels(`100 * ${sumBy('metric', nodes)}`, { section: '2', unit: '%', floor: '15' }),
     withLabels(
       firstOf(
         relabel(ownIpc(subject), 'metric', OWN_IPC.id),
         relabel(ipc(subject), 'metric', 'instructions'),
       ),
-      { unit: 'instructions per cycle', floor: '0' },
+      { section: '1', unit: 'instructions per cycle', floor: '0' },
     ),
     withLabels(union(...RATE_FAMILIES.map((id) => perThousandById(subject, id))), {
+      section: '3',
       unit: 'per 1,000 instructions',
       floor: '3',
     }),
     withLabels(invalidationsPerSnoop(subject), {
       metric: 'invalidations_per_snoop',
+      section: '3',
       unit: 'ratio',
       floor: '5',
     }),
@@ -96,7 +98,14 @@ function figures(subject: Subject) {
     const ids = ROWS.filter((row) => row.better === better).map(({ id }) => id);
     return relabel(result, 'sign', sign, 'metric', ids.join('|'));
   };
-  return signed(signed(relabel(series, 'sign', '-1'), 'higher', '1'), 'neither', '0');
+  const deepLast = relabel(
+    series,
+    'section',
+    '4',
+    'metric',
+    `(${levelOne.map(({ id }) => id).join('|')})/.+`,
+  );
+  return signed(signed(relabel(deepLast, 'sign', '-1'), 'higher', '1'), 'neither', '0');
 }
 
 function changes() {
@@ -112,7 +121,7 @@ function changes() {
     {
       title: 'Changes',
       description:
-        'Shares leave SMT contention out, so that a neighbour does not move them. They add up to 100, so when one bottleneck shrinks the others grow: judge the whole by retiring and IPC. Changes within the usual noise get no verdict.',
+        'Shares leave SMT contention out, so that a neighbour does not move them. They add up to 100, so when one bottleneck shrinks the others grow: judge the whole by retiring and IPC. Small changes get no verdict. The deeper levels of the tree come last.',
       width: 24,
       height: 20,
     },
@@ -143,7 +152,7 @@ function changes() {
     ],
     [
       sortBy('metric'),
-      sortBy('unit'),
+      sortBy('section'),
       toNumbers('sign', 'floor'),
       calculate('change', second, '-', first),
       calculate('gain', 'change', '*', 'sign'),

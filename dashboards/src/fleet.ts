@@ -1,7 +1,14 @@
 import { category, tree } from './catalog.js';
 import { graph, lines, newDashboard, stacked, titled } from './panels.js';
-import { RANGE, STEP, sumBy, withNode } from './promql.js';
-import { contention, coresLost, dramBandwidth, dramUtilisation, SOCKET } from './queries.js';
+import { RANGE, STEP, withNode } from './promql.js';
+import {
+  contention,
+  coresLost,
+  dramBandwidth,
+  dramUtilisation,
+  ifActive,
+  SOCKET,
+} from './queries.js';
 import { every, everyWorkload } from './subjects.js';
 import {
   bar,
@@ -12,6 +19,7 @@ import {
   table,
   unit,
   WORKLOAD,
+  width,
   workloadColumns,
 } from './tables.js';
 import { NODES, someNodes } from './variables.js';
@@ -22,12 +30,12 @@ const workloads = everyWorkload(RANGE, NODES);
 function ranking(id: string, note: string) {
   const { title, color, fix } = category(id);
   const description = `CPU time times this category's share, in cores, averaged over the time range. ${note} ${fix}`;
-  return table({ title: `${title}: cores lost`, description, width: 8, height: 9 }, [
+  return table({ title: `${title}: cores lost`, description, width: 12, height: 9 }, [
     ...workloadColumns('instance'),
     {
       title: 'Cores',
       query: `topk(${TOP}, ${coresLost(workloads, id, WORKLOAD)})`,
-      style: [...unit('short', 2), ...bar(color)],
+      style: [...unit('short', 2), width(180), ...bar(color)],
     },
   ]);
 }
@@ -46,21 +54,20 @@ function overTime() {
 }
 
 function contended() {
-  const busy = `${sumBy(WORKLOAD, workloads('busy_seconds'))} > 0.1`;
   return table(
     {
       title: 'Contended cache lines',
       description:
         'Per 1,000 instructions: loads of lines that another core had modified, or else invalidations, or else fills from another CCX. Above 1, look for false sharing. Workloads under a tenth of a core are left out.',
-      width: 8,
+      width: 12,
       height: 9,
     },
     [
       ...workloadColumns('instance'),
       {
         title: 'Per 1,000',
-        query: `topk(${TOP}, ${contention(workloads, WORKLOAD)} and ${busy})`,
-        style: [...unit('short', 2), ...bar('purple')],
+        query: `topk(${TOP}, ${ifActive(contention(workloads, WORKLOAD), workloads, WORKLOAD)})`,
+        style: [...unit('short', 2), width(180), ...bar('purple')],
       },
     ],
   );
@@ -77,12 +84,16 @@ function dram() {
     },
     [
       ...NODE_COLUMNS,
-      { title: 'Socket', field: 'socket' },
-      { title: 'Bandwidth', query: busiest, style: [...unit('Bps', 0), ...bar('blue')] },
+      { title: 'Socket', field: 'socket', style: [width(80)] },
+      {
+        title: 'Bandwidth',
+        query: busiest,
+        style: [...unit('Bps', 1), width(220), ...bar('blue')],
+      },
       {
         title: 'Of peak',
         query: `${dramUtilisation(RANGE, NODES)} and ${busiest}`,
-        style: unit('percentunit', 0),
+        style: [...unit('percentunit', 0), width(90)],
       },
     ],
   ).noValue('-');

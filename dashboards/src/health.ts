@@ -1,5 +1,5 @@
 import { alarm, figure, graph, lines, newDashboard } from './panels.js';
-import { STEP, sumBy, withNode } from './promql.js';
+import { relabel, STEP, sumBy, withNode } from './promql.js';
 import { HIDDEN, NODE_COLUMNS, REASON_COLUMN, sortBy, table, unit, width } from './tables.js';
 import { NODES, someNodes } from './variables.js';
 
@@ -15,8 +15,8 @@ function absent() {
       title: 'Absent metrics',
       description:
         'What is not measured is absent, never zero. not_defined is normal: no CPU has every event. For the others, `pmu_exporter probe` on the node gives the remedy.',
-      width: 12,
-      height: 12,
+      width: 24,
+      height: 10,
     },
     [
       { title: 'Metric', field: 'metric' },
@@ -39,8 +39,8 @@ function exporters() {
       title: 'Exporters',
       description:
         'The source is software on a node without a PMU. With the cgroup method perf, cgroups have only level 1, IPC and the software events.',
-      width: 12,
-      height: 12,
+      width: 24,
+      height: 10,
     },
     [
       ...NODE_COLUMNS,
@@ -56,6 +56,7 @@ function exporters() {
 
 export function health() {
   const stamp = vital('snapshot_timestamp_seconds');
+  const coverage = relabel(vital('coverage_ratio'), 'part', '$1', 'group', '(0|[a-z]+)');
   const ours = `on (job, instance) ${vital('info')}`;
   return newDashboard('health', 'Exporter health', 'What is measured, how well, and at what cost.')
     .withVariable(someNodes())
@@ -104,7 +105,10 @@ export function health() {
           width: 12,
         },
         'percentunit',
-        lines(`min by (scope, group) (${vital('coverage_ratio')})`, '{{scope}}, group {{group}}'),
+        lines(
+          `min by (scope, part) (${relabel(coverage, 'part', '1 and up', 'part')})`,
+          '{{scope}}, group {{part}}',
+        ),
       ).axisSoftMax(1),
     )
     .withPanel(

@@ -47,9 +47,10 @@ function utilisation() {
 
 function signature() {
   const workloads = everyWorkload(RANGE, NODE, CORE_TYPE);
+  const active = (query: string) => queries.ifActive(query, workloads, WORKLOAD);
   const column = (title: string, query: string): Column => ({
     title,
-    query,
+    query: active(query),
     style: unit('none', 2),
   });
   const { fix, evidence } = cause('false_sharing');
@@ -63,23 +64,23 @@ function signature() {
   return table(
     {
       title: 'False-sharing signature',
-      description: `The node's workloads, in events per 1,000 instructions. The signature is a low IPC with over 1 invalidation and nearly one for each snoop, or with loads of modified lines and memory-ordering clears. ${fix}`,
+      description: `The node's workloads of over a tenth of a core, in events per 1,000 instructions. The signature is a low IPC with over 1 invalidation and nearly one for each snoop, or with loads of modified lines and memory-ordering clears. ${fix}`,
       width: 24,
     },
     [
       ...workloadColumns('instance'),
       {
         title: 'Contention',
-        query: queries.contention(workloads, WORKLOAD),
+        query: active(queries.contention(workloads, WORKLOAD)),
         style: [...unit('none', 2), ...bar('purple')],
       },
       column('Busy cores', sumBy(WORKLOAD, workloads('busy_seconds'))),
       column('IPC', queries.ipc(workloads, WORKLOAD)),
+      ...kinds,
       column(
         metric('invalidations_per_snoop').title,
         queries.invalidationsPerSnoop(workloads, WORKLOAD),
       ),
-      ...kinds,
     ],
   ).noValue('-');
 }

@@ -88,6 +88,7 @@ export function graph(frame: Frame, unit: string, ...queries: prometheus.Dataque
   return framed(new timeseries.PanelBuilder(), frame, queries)
     .unit(unit)
     .min(0)
+    .colorScheme(new dashboard.FieldColorBuilder().mode(dashboard.FieldColorModeId.PaletteClassic))
     .showPoints(common.VisibilityMode.Never)
     .tooltip(
       new common.VizTooltipOptionsBuilder()

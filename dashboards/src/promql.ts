@@ -13,7 +13,7 @@ export const sumBy = (labels: string, series: string) => `sum by (${labels}) (${
 
 /** Where `source` matches `pattern`, sets `label` to `value`, which may name its groups. */
 export const relabel = (series: string, label: string, value: string, source = '', pattern = '') =>
-  `label_replace(${series}, "${label}", "${value}", "${source}", "${pattern}")`;
+  `label_replace(${series}, "${label}", ${JSON.stringify(value)}, "${source}", "${pattern}")`;
 
 export const withLabels = (series: string, labels: Record<string, string>) =>
   Object.entries(labels).reduce((result, [label, value]) => relabel(result, label, value), series);
@@ -26,12 +26,3 @@ function defaulted(series: string, label: string, fallback: string) {
 /** Outside Kubernetes a node is known by its instance, and a workload by its cgroup's path. */
 export const withNode = (series: string) => defaulted(series, 'node', 'instance');
 export const withWorkload = (series: string) => defaulted(series, 'workload', 'cgroup');
-
-/**
- * A ratio of sums. `members` are the labels that only the numerator has. Each member's divisor is
- * summed over just the series that have that member, so a node that lacks it dilutes nothing.
- */
-export function ratio(numerator: string, divisor: string, by: string, members = '') {
-  const matched = `0 * ${numerator} + ignoring (${members}) group_left () ${divisor}`;
-  return `(${sumBy(by, numerator)} / (${sumBy(by, matched)} > 0))`;
-}

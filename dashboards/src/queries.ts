@@ -1,15 +1,36 @@
 /** The figures that the dashboards show, each written once, for any subject. */
 import { family, stalls, treeDepth } from './catalog.js';
-import { firstOf, ratio, relabel, sumBy, union, withLabels, withNode } from './promql.js';
-import { type Subject, windowOf } from './subjects.js';
+import { firstOf, relabel, sumBy, union, withLabels, withNode } from './promql.js';
+import { type Reader, type Subject, windowOf } from './subjects.js';
 
 const SLOTS = 'topdown_slots';
 export const LEVEL_1 = 'level="1"';
 /** The slots that a neighbour on the sibling thread does not decide. */
 const OWN = 'category!="smt_contention"';
 
-const allSlots = (subject: Subject, ...matchers: string[]) =>
-  `sum without (level, category) (${subject(SLOTS, LEVEL_1, ...matchers)})`;
+type Term = (read: Reader) => string;
+
+const counted =
+  (counter: string, ...matchers: string[]): Term =>
+  (read) =>
+    read(counter, ...matchers);
+
+/**
+ * A ratio of sums. `members` are the labels that tell a family's members apart. Each member's
+ * divisor covers just the series that have that member, and just the time for which they had it, so
+ * an event that a node lacks or has withdrawn dilutes nothing.
+ */
+function ratio(subject: Subject, numerator: Term, divisor: Term, by: string, members = '') {
+  const matching = `ignoring (${members}) group_left ()`;
+  const whole = (operation: string, read: Reader) =>
+    `${operation} without (${members}) (${divisor(read)})`;
+  const { samples } = subject;
+  const part = samples
+    ? `${numerator(samples)} / ${matching} ${whole('max', samples)}`
+    : `${numerator(subject)} ^ 0`;
+  const matched = `${part} * ${matching} ${whole('sum', subject)}`;
+  return `(${sumBy(by, numerator(subject))} / (${sumBy(by, matched)} > 0))`;
+}
 
 interface Shares {
   by?: string;
@@ -19,12 +40,12 @@ interface Shares {
 
 function slotShares(subject: Subject, { by = 'level, category', only = [], withoutSmt }: Shares) {
   const own = withoutSmt ? [OWN] : [];
-  const slots = subject(SLOTS, ...only, ...own);
-  return ratio(slots, allSlots(subject, ...own), by, 'level, category');
+  const slots = counted(SLOTS, ...only, ...own);
+  return ratio(subject, slots, counted(SLOTS, LEVEL_1, ...own), by, 'level, category');
 }
 
 const stallShares = (subject: Subject, by: string, ...matchers: string[]) =>
-  ratio(subject('stall_cycles', ...matchers), subject('cycles'), by, 'stage');
+  ratio(subject, counted('stall_cycles', ...matchers), counted('cycles'), by, 'stage');
 
 function stallsAsTree(subject: Subject) {
   const named = relabel(stallShares(subject, 'stage'), 'category', '${1}_stalls', 'stage', '(.+)');
@@ -83,7 +104,7 @@ export function dominantPath(subject: Subject) {
 }
 
 export const ipc = (subject: Subject, by = '') =>
-  ratio(subject('instructions'), subject('cycles'), by);
+  ratio(subject, counted('instructions'), counted('cycles'), by);
 
 /** Per cycle that the sibling thread left to this one. Only for CPUs that report contention. */
 export function ownIpc(subject: Subject) {
@@ -95,7 +116,7 @@ export function ownIpc(subject: Subject) {
 export function perThousand(subject: Subject, id: string, by: string[] = [], ...only: string[]) {
   const { counter = id, label } = family(id);
   const labels = [...by, ...(label ? [label] : [])].join(', ');
-  return `1000 * ${ratio(subject(counter, ...only), subject('instructions'), labels, label)}`;
+  return `1000 * ${ratio(subject, counted(counter, ...only), counted('instructions'), labels, label)}`;
 }
 
 /** The same, with the metric's id as the label `metric`. */
@@ -108,19 +129,27 @@ export function perThousandById(subject: Subject, id: string) {
   return sumBy('metric', named);
 }
 
-const ofKind = (subject: Subject, kind: string) =>
-  `sum without (kind) (${subject('coherence_events', `kind="${kind}"`)})`;
+const ofKind =
+  (kind: string): Term =>
+  (read) =>
+    `sum without (kind) (${read('coherence_events', `kind="${kind}"`)})`;
 
 export function invalidationsPerSnoop(subject: Subject, by = '') {
-  const snoops = ofKind(subject, 'snoop');
-  return ratio(`(${ofKind(subject, 'invalidation')} and ${snoops})`, snoops, by);
+  const snoops = ofKind('snoop');
+  const invalidations: Term = (read) => `(${ofKind('invalidation')(read)} and ${snoops(read)})`;
+  return ratio(subject, invalidations, snoops, by);
 }
 
 /** Per 1,000 instructions, the most telling sign of a contended line that each CPU has. */
 export function contention(subject: Subject, by: string) {
-  const signs = ['hitm', 'invalidation', 'cross_ccx_fill'].map((kind) => ofKind(subject, kind));
-  return `1000 * ${ratio(union(...signs), subject('instructions'), by)}`;
+  const kinds = ['hitm', 'invalidation', 'cross_ccx_fill'];
+  const sign: Term = (read) => union(...kinds.map((kind) => ofKind(kind)(read)));
+  return `1000 * ${ratio(subject, sign, counted('instructions'), by)}`;
 }
+
+/** Keeps those with over a tenth of a core. The ratios of the others are noise. */
+export const ifActive = (figures: string, subject: Subject, by: string) =>
+  `${figures} and ${sumBy(by, subject('busy_seconds'))} > 0.1`;
 
 export const SOCKET = 'instance, node, socket';
 

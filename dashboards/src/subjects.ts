@@ -1,8 +1,11 @@
 /** Which series a panel is about. Every query gets its counters from one of these. */
-import { union, withWorkload } from './promql.js';
+import { RANGE, union, withWorkload } from './promql.js';
 
-/** The rates of a counter, named as after `pmu_<scope>_`, before anything is summed. */
-export type Subject = (counter: string, ...matchers: string[]) => string;
+/** The series of a counter, named as after `pmu_<scope>_`, before anything is summed. */
+export type Reader = (counter: string, ...matchers: string[]) => string;
+
+/** Reads rates; and over a whole time range, how many samples each rate rests on. */
+export type Subject = Reader & { samples?: Reader };
 
 /** What "All" stands for in the variables `workload` and `cpu`. It matches an absent label. */
 export const NONE = '()';
@@ -20,11 +23,19 @@ export interface Selection {
   offset?: string;
 }
 
-const rate = (name: string, matchers: string[], window: string) =>
-  `rate(${name}{${matchers.join(', ')}}${window})`;
-
 export function windowOf(window: string, offset?: string) {
   return offset ? `[${window}] offset ${offset}` : `[${window}]`;
+}
+
+type Over = (name: string, matchers: string[]) => string;
+
+function subjectOf(reader: (over: Over) => Reader, window: string, offset?: string): Subject {
+  const using = (operation: string) =>
+    reader(
+      (name, matchers) =>
+        `${operation}(${name}{${matchers.join(', ')}}${windowOf(window, offset)})`,
+    );
+  return Object.assign(using('rate'), window === RANGE && { samples: using('count_over_time') });
 }
 
 /**
@@ -32,32 +43,38 @@ export function windowOf(window: string, offset?: string) {
  * or some of their CPUs. At most one of the three terms has series.
  */
 export function selected(selection: Selection, window: string): Subject {
-  const { all = [], machines = ['cpu=""'], pods = [] } = selection;
-  const span = windowOf(window, selection.offset);
+  const { all = [], machines = ['cpu=""'], pods = [], offset } = selection;
   const workload = 'workload=~"$workload"';
-  return (counter, ...matchers) => {
-    const common = [...all, ...matchers];
-    const ofCgroups = `pmu_cgroup_${counter}_total`;
-    const ofMachines = `__name__=~"pmu_(node|cpu)_${counter}_total"`;
-    const rates = union(
-      rate('', [ofMachines, workload, ...machines, ...common], span),
-      rate(ofCgroups, ['workload!=""', workload, ...pods, ...common], span),
-      rate(ofCgroups, ['workload=""', 'cgroup=~"$workload"', ...common], span),
-    );
-    const models = `last_over_time(pmu_exporter_info{cpu_model="$cpu_model"}${span})`;
-    return selection.oneModel ? `(${rates} and on (instance) ${models})` : rates;
-  };
+  const models = `last_over_time(pmu_exporter_info{cpu_model="$cpu_model"}${windowOf(window, offset)})`;
+  const reader =
+    (over: Over): Reader =>
+    (counter, ...matchers) => {
+      const common = [...all, ...matchers];
+      const ofCgroups = `pmu_cgroup_${counter}_total`;
+      const ofMachines = `__name__=~"pmu_(node|cpu)_${counter}_total"`;
+      const series = union(
+        over('', [ofMachines, workload, ...machines, ...common]),
+        over(ofCgroups, ['workload!=""', workload, ...pods, ...common]),
+        over(ofCgroups, ['workload=""', 'cgroup=~"$workload"', ...common]),
+      );
+      return selection.oneModel ? `(${series} and on (instance) ${models})` : series;
+    };
+  return subjectOf(reader, window, offset);
 }
 
 export function every(scope: 'node' | 'cpu', window: string, ...all: string[]): Subject {
-  return (counter, ...matchers) =>
-    rate(`pmu_${scope}_${counter}_total`, [...all, ...matchers], windowOf(window));
+  const reader =
+    (over: Over): Reader =>
+    (counter, ...matchers) =>
+      over(`pmu_${scope}_${counter}_total`, [...all, ...matchers]);
+  return subjectOf(reader, window);
 }
 
 /** With a `workload` label on each series. cgroup="/" is the remainder, and no workload. */
 export function everyWorkload(window: string, ...all: string[]): Subject {
-  return (counter, ...matchers) =>
-    withWorkload(
-      rate(`pmu_cgroup_${counter}_total`, ['cgroup!="/"', ...all, ...matchers], windowOf(window)),
-    );
+  const reader =
+    (over: Over): Reader =>
+    (counter, ...matchers) =>
+      withWorkload(over(`pmu_cgroup_${counter}_total`, ['cgroup!="/"', ...all, ...matchers]));
+  return subjectOf(reader, window);
 }

@@ -57,6 +57,7 @@ export function sunburst(context: Context, legend: Legend) {
         name: `${title}\n${percent(share)}`,
         value: share * scale,
         itemStyle: { color: paled(color, depth) },
+        label: { rotate: share * scale > 0.12 ? 0 : 'radial' },
         children: slices(path, share * scale, depth + 1),
       };
     });
@@ -72,6 +73,7 @@ export function sunburst(context: Context, legend: Legend) {
       name: `Other cycles\n${percent(running)}`,
       value: running,
       itemStyle,
+      label: { rotate: 0 },
     });
   }
   return {
@@ -84,7 +86,14 @@ export function sunburst(context: Context, legend: Legend) {
       sort: null,
       radius: ['11%', '99%'],
       itemStyle: { borderColor: background.primary, borderWidth: 1 },
-      label: { color: '#111111', fontSize: 11, minAngle: 11, width: 70, overflow: 'break' },
+      label: {
+        color: '#111111',
+        fontSize: 11,
+        lineHeight: 12,
+        minAngle: 11,
+        width: 62,
+        overflow: 'break',
+      },
       emphasis: { focus: 'ancestor' },
     },
   };

@@ -65,12 +65,14 @@ export function table(frame: Frame, columns: Column[], steps?: DataTransformerCo
     'field' in column ? column.field : valueField(queries.indexOf(column.query), queries.length);
   const names = columns.map(fieldOf);
   const indexByName = Object.fromEntries(names.map((name, index) => [name, index]));
-  const panel = framed(new PanelBuilder(), frame, queries.map(rows)).transformations([
-    MERGE,
-    ...(steps ?? [sortBy(valueField(0, queries.length), true)]),
-    { id: 'filterFieldsByName', options: { include: { names } } },
-    { id: 'organize', options: { indexByName } },
-  ]);
+  const panel = framed(new PanelBuilder(), frame, queries.map(rows))
+    .minWidth(90)
+    .transformations([
+      MERGE,
+      ...(steps ?? [sortBy(valueField(0, queries.length), true)]),
+      { id: 'filterFieldsByName', options: { include: { names } } },
+      { id: 'organize', options: { indexByName } },
+    ]);
   for (const column of columns) {
     const title = { id: 'displayName', value: column.title };
     panel.overrideByName(fieldOf(column), [...(column.style ?? []), title]);
@@ -97,8 +99,12 @@ export function workloadColumns(...kept: string[]): Column[] {
     drillDown('Memory and coherence', 'memory', variables, ...kept),
   );
   return [
-    { title: 'Workload', field: 'workload', style: [targets] },
-    { title: 'Namespace', field: 'namespace' },
+    {
+      title: 'Workload',
+      field: 'workload',
+      style: [targets, { id: 'custom.minWidth', value: 230 }],
+    },
+    { title: 'Namespace', field: 'namespace', style: [width(130)] },
   ];
 }
 

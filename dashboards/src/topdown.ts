@@ -22,7 +22,11 @@ const overTime = selected(selection, STEP);
 
 function advice() {
   const names = categories.map(({ id, title, color }) => ({ id, text: title, color }));
-  const fixes = categories.map(({ id, fix }) => ({ id, text: fix }));
+  // As a label, since Grafana 11 would not make room for the lines of a mapped value.
+  const withFixes = [...new Set(categories.map(({ fix }) => fix))].reduce((path, fix) => {
+    const ids = categories.filter((entry) => entry.fix === fix).map(({ id }) => id);
+    return relabel(path, 'fix', fix, 'category', ids.join('|'));
+  }, dominantPath(overall));
   return table(
     {
       title: 'What to try',
@@ -39,18 +43,14 @@ function advice() {
       },
       {
         title: 'Share',
-        query: relabel(dominantPath(overall), 'fix', '$1', 'category', '(.+)'),
+        query: withFixes,
         style: [...unit('percentunit', 1), width(80)],
       },
       {
         title: 'Kind of fix',
         field: 'fix',
         // The option to wrap has moved in Grafana 12.2.
-        style: [
-          texts(fixes),
-          cell({ type: 'auto', wrapText: true }),
-          { id: 'custom.wrapText', value: true },
-        ],
+        style: [cell({ type: 'auto', wrapText: true }), { id: 'custom.wrapText', value: true }],
       },
     ],
     [sortBy('level')],

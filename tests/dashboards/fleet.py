@@ -6,6 +6,7 @@ invalidations and snoops of false sharing and the DRAM traffic of DGEMM. The res
 """
 
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
@@ -131,9 +132,13 @@ def amd(folder):
 
 
 def ampere(folder):
-    with machine(folder, "ampere", "ampereone") as host:
+    """False sharing and its control. The TLB's metrics are withdrawn halfway."""
+    with machine(folder, "ampere", "ampereone", config="sets: {tlb: true}") as host:
         host.sim.start(service("sharing"), SHARING, [0], BUSY)
         host.sim.start(service("padded"), PADDED, [1], BUSY)
+        host.run_until(END // 2)
+        host.sim.exporter.config_path.write_text("sets: {tlb: false}")
+        host.sim.signal(signal.SIGHUP)
     return host
 
 

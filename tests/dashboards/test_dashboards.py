@@ -176,7 +176,7 @@ def test_dgemm_is_bound_by_the_fsu(view, picks):
     dashboard = view("topdown", HOUR, **picks)
     planted = dict(zip(FSU, [.58, .49, .45, .38]))
     assert pick(dashboard.values("Sunburst", "category"), FSU) == shares(planted)
-    assert dashboard.values("What to try", "fix") == shares(planted)
+    assert dashboard.values("What to try", "category") == shares(planted)
     assert dashboard.values("Icicle", "path")[f"all/{FSU[-1]}"] == shares(.38)
 
 
@@ -226,6 +226,14 @@ def test_the_table_has_ipc_misses_and_coherence(view):
     assert dashboard.lines("IPC by revision", 30) == near({"IPC plain": 1.1})
     assert dashboard.lines("IPC by revision", END) == near({"IPC pgo": 1.35})
     assert dashboard.lines("Level 1 over time", END) == shares(PGO)
+
+
+@pytest.mark.parametrize("picks", [{"workload": service("padded")}, {"cpu_model": "ampereone"}])
+def test_a_withdrawn_metric_is_not_diluted(view, picks):
+    dashboard = view("compare", HOUR, **picks)
+    assert dashboard.values("Changes", "metric", column="After")["tlb_misses/dtlb"] == near(.7)
+    assert dashboard.lines("TLB MPKI", END).get("tlb_misses/dtlb") == (
+        None if "workload" in picks else near(.7))
 
 
 def test_a_neighbour_moves_no_comparison(view):
