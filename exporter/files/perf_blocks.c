@@ -1,5 +1,6 @@
 #include "exporter/files/perf_blocks.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -59,9 +60,26 @@ static uintptr_t repetition_of(struct perf_blocks *blocks, uint64_t place, uint6
 	return repetition;
 }
 
+/* A name's number. Case matters only in its modifiers. */
+static size_t name_of(struct perf_blocks *blocks, size_t spelling)
+{
+	if (spelling == blocks->spelling_count) {
+		char *name = xstrdup(blocks->spellings.texts.items[spelling]);
+		const char *modifiers = strchr(name, ':') ?: strrchr(name, '/');
+
+		for (char *c = name; *c && c != modifiers; c++)
+			*c = (char)tolower((unsigned char)*c);
+		*ARRAY_PUSH(blocks->names_of_spellings, blocks->spelling_count) =
+			dictionary_add(&blocks->names, name, strlen(name));
+		free(name);
+	}
+	return blocks->names_of_spellings[spelling];
+}
+
 static size_t column_of(struct perf_blocks *blocks, size_t place, const struct perf_line *line)
 {
-	uint64_t name = dictionary_add(&blocks->names, line->event.at, line->event.length);
+	size_t spelling = dictionary_add(&blocks->spellings, line->event.at, line->event.length);
+	uint64_t name = name_of(blocks, spelling);
 	uint64_t repetition = repetition_of(blocks, place, name);
 	uint64_t key = name << REPETITION_BITS | repetition;
 	uintptr_t found = (uintptr_t)idmap_get(&blocks->column_numbers, key);
@@ -70,9 +88,14 @@ static size_t column_of(struct perf_blocks *blocks, size_t place, const struct p
 		return found - 1;
 	struct perf_column *column = ARRAY_PUSH(blocks->columns, blocks->column_count);
 
-	column->name = blocks->names.texts.items[name];
+	column->name = blocks->spellings.texts.items[spelling];
 	column->repeated = repetition > 0;
 	snprintf(column->unit, sizeof(column->unit), "%.*s", (int)line->unit.length, line->unit.at);
+	/* Without a unit, a clock is in old perf's milliseconds or in new perf's whole nanoseconds.
+	 */
+	if (!*column->unit && strcasestr(column->name, "-clock") &&
+	    line->value != floor(line->value) && blocks->dialect.format != PERF_FORMAT_JSON)
+		snprintf(column->unit, sizeof(column->unit), "msec");
 	idmap_put(&blocks->column_numbers, key, (void *)(uintptr_t)blocks->column_count);
 	return blocks->column_count - 1;
 }
@@ -85,7 +108,7 @@ static bool add_row(struct perf_blocks *blocks, struct perf_block *block,
 		return over_limit(blocks, PERF_MAX_NAME_BYTES, "bytes in a name", err);
 	size_t place = place_of(blocks, line), column = column_of(blocks, place, line);
 
-	if (blocks->column_count > PERF_MAX_COLUMNS)
+	if (blocks->column_count > PERF_MAX_COLUMNS || blocks->spelling_count > PERF_MAX_COLUMNS)
 		return over_limit(blocks, PERF_MAX_COLUMNS, "events", err);
 	if (blocks->place_count > PERF_MAX_PLACES)
 		return over_limit(blocks, PERF_MAX_PLACES, "CPUs, threads and cgroups", err);
@@ -106,11 +129,12 @@ static bool add_row(struct perf_blocks *blocks, struct perf_block *block,
 
 static void forget_names(struct perf_blocks *blocks)
 {
+	dictionary_clear(&blocks->spellings);
 	dictionary_clear(&blocks->names);
 	dictionary_clear(&blocks->place_keys);
 	idmap_clear(&blocks->column_numbers);
 	idmap_clear(&blocks->repetitions);
-	blocks->column_count = blocks->place_count = 0;
+	blocks->column_count = blocks->place_count = blocks->spelling_count = 0;
 }
 
 /* Rows that came before anything that is surely perf's were the program's own output. */
@@ -213,10 +237,9 @@ static bool take_line(struct perf_blocks *blocks, struct perf_block *block, cons
 	}
 	if (kind == PERF_LINE_DAMAGED && !unfinished)
 		return FAIL(err,
-			    "%s:%zu: \"%.*s\" is not a count as perf prints it; use perf's own "
-			    "output, not a copy that a spreadsheet or an editor has changed",
-			    stream->name, stream->line + 1, (int)fmin(line->count.length, 40),
-			    line->count.at);
+			    "%s:%zu: the numbers in \"%.80s\" are not as perf prints them; give "
+			    "what perf stat -o wrote, and not a spreadsheet's or an editor's copy",
+			    stream->name, stream->line + 1, text);
 	if (kind != PERF_LINE_COUNT || (blocks->timed && isnan(line->time)))
 		return true;
 	if (!line->loose || !isnan(line->time)) {
@@ -277,6 +300,7 @@ bool perf_blocks_read(struct perf_blocks *blocks, struct perf_block *block, stru
 void perf_blocks_free(struct perf_blocks *blocks)
 {
 	forget_names(blocks);
+	free(blocks->names_of_spellings);
 	free(blocks->places);
 	free(blocks->columns);
 	strings_free(&blocks->comments);

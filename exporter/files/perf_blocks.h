@@ -66,7 +66,8 @@ struct perf_blocks {
 	double started;		  /* seconds since 1970, or 0 */
 	bool ended, cut_mid_line; /* no block follows the last one read */
 	/* The rest is private. */
-	struct dictionary names, place_keys;
+	struct dictionary spellings, names, place_keys;
+	size_t *names_of_spellings, spelling_count;
 	struct idmap column_numbers; /* by name and repetition */
 	struct idmap repetitions;    /* by place and name, within the block */
 	struct buffer key;

@@ -28,12 +28,14 @@ static void identify(struct perf_layout *layout, const struct perf_column *colum
 
 	event_name_parse(column->name, &name);
 	use->match = event_matcher_find(layout->matcher, column->name);
-	use->factor = strcmp(unit, "msec") == 0 ? 1e-3 : 1e-9;
-	if (strcasecmp(name.body, "task-clock") == 0) {
+	use->factor = strcasecmp(unit, "msec") == 0	      ? 1e-3
+		      : !*unit || strcasecmp(unit, "ns") == 0 ? 1e-9
+							      : 0;
+	if (use->factor && strcasecmp(name.body, "task-clock") == 0) {
 		use->role = COLUMN_TASK_CLOCK;
-	} else if (strcasecmp(name.body, "cpu-clock") == 0) {
+	} else if (use->factor && strcasecmp(name.body, "cpu-clock") == 0) {
 		use->role = COLUMN_CPU_CLOCK;
-	} else if (strcasecmp(name.body, "duration_time") == 0) {
+	} else if (use->factor && strcasecmp(name.body, "duration_time") == 0) {
 		use->role = COLUMN_DURATION;
 	} else {
 		use->factor = !*unit			   ? 1
@@ -362,6 +364,17 @@ void perf_layout_update(struct perf_layout *layout, const struct perf_blocks *bl
 		choose_mode(layout);
 		make_plan(layout, blocks);
 	}
+}
+
+const struct perf_column *perf_layout_stranger(const struct perf_layout *layout,
+					       const struct perf_blocks *blocks,
+					       const struct perf_block *block)
+{
+	for (size_t i = 0; block->run == layout->run && i < block->count; i++)
+		if (block->rows[i].column >= layout->count ||
+		    !layout->uses[block->rows[i].column].listed)
+			return &blocks->columns[block->rows[i].column];
+	return NULL;
 }
 
 void perf_layout_free(struct perf_layout *layout)

@@ -44,4 +44,8 @@ struct perf_layout {
 /* Takes in the block's columns. The plan changes only if the block brings something new. */
 void perf_layout_update(struct perf_layout *layout, const struct perf_blocks *blocks,
 			const struct perf_block *block);
+/* A column of the block that the earlier blocks of its run lack, or NULL. */
+const struct perf_column *perf_layout_stranger(const struct perf_layout *layout,
+					       const struct perf_blocks *blocks,
+					       const struct perf_block *block);
 void perf_layout_free(struct perf_layout *layout);

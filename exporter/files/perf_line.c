@@ -309,12 +309,18 @@ static enum perf_line_kind parse_fields(const struct fields *fields, size_t next
 	    !isalnum((unsigned char)*line->event.at))
 		return PERF_LINE_OTHER;
 	if (!take_csv_tail(fields, next, line)) {
-		/* Before Linux 4.1, and in excerpts, a line ends at the event. */
+		/* From old versions of perf, and in excerpts, a line ends at the event. */
 		while (next < fields->count && !fields->items[next].length)
 			next++;
-		if (next < fields->count || (line->unit.length && !is_unit(line->unit)))
+		if (line->unit.length && !is_unit(line->unit))
 			return PERF_LINE_OTHER;
 		line->loose = true;
+		if (next < fields->count)
+			return next + 1 < fields->count &&
+					       isalpha((unsigned char)*line->event.at) &&
+					       finish(line)
+				       ? PERF_LINE_DAMAGED
+				       : PERF_LINE_OTHER;
 	}
 	return finish(line);
 }

@@ -45,7 +45,7 @@ struct perf_line {
 /* From the worst fit to the best. */
 enum perf_line_kind {
 	PERF_LINE_OTHER,
-	PERF_LINE_DAMAGED, /* perf's in every way, but `count` is no number */
+	PERF_LINE_DAMAGED, /* perf's by its form, but one of its numbers is none */
 	PERF_LINE_COUNT,
 };
 

@@ -287,12 +287,42 @@ static bool step(struct perf_stat *reader, struct error *err)
 }
 
 /* Every interval has the same lines, but with --per-thread. */
-static bool lacks_lines(const struct perf_stat *reader, size_t whole_rows)
+static bool is_regular(const struct perf_stat *reader)
 {
 	const struct perf_block *block = &reader->block;
 
-	return block->count && !isnan(block->time) && block->count < whole_rows &&
+	return block->count && !isnan(block->time) &&
 	       reader->blocks.places[block->rows[0].place].kind != PLACE_THREAD;
+}
+
+/* Goes on to the next block that is whole. A program's output can break a line of perf's. */
+static bool step_to_whole_block(struct perf_stat *reader, struct error *err)
+{
+	struct input_info *info = &reader->context->info;
+
+	while (step(reader, err)) {
+		if (!is_regular(reader) || reader->block.run != reader->run)
+			return true;
+		const struct perf_column *stranger =
+			perf_layout_stranger(&reader->layout, &reader->blocks, &reader->block);
+
+		if (!stranger && reader->block.count == reader->whole_rows)
+			return true;
+		if (ahead_is_of_same_run(reader) &&
+		    (stranger || reader->block.count > reader->whole_rows))
+			return FAIL(err,
+				    "%s: the interval at %.9f has other lines than those before it "
+				    "(%s); give one run of perf stat as perf wrote it",
+				    reader->blocks.stream->name, reader->block.time,
+				    stranger ? stranger->name : "more of them");
+		if (ahead_is_of_same_run(reader))
+			note_add(&info->notes, "Some intervals lack lines, and are left out.");
+		else
+			info->cut_short = true;
+		reader->frame.time += reader->block.time - reader->time_in_run;
+		reader->time_in_run = reader->block.time;
+	}
+	return false;
 }
 
 static bool has_nested_cgroups(const struct perf_stat *reader)
@@ -332,15 +362,8 @@ static bool perf_stat_next(void *state, const struct frame **frame, struct error
 {
 	struct perf_stat *reader = state;
 
-	if (reader->frames) {
-		if (!step(reader, err))
-			return false;
-		if (!reader->ahead.count && reader->block.run == reader->run &&
-		    lacks_lines(reader, reader->whole_rows)) {
-			reader->context->info.cut_short = true;
-			reader->block.count = 0;
-		}
-	}
+	if (reader->frames && !step_to_whole_block(reader, err))
+		return false;
 	if (!reader->block.count) {
 		conclude(reader);
 		return true;
@@ -380,7 +403,8 @@ static bool read_first_blocks(struct perf_stat *reader, struct error *err)
 			"them to standard error or to -o FILE, and not with --metric-only",
 			reader->blocks.stream->name);
 	/* An excerpt may start in the middle of an interval. */
-	if (ahead_is_of_same_run(reader) && lacks_lines(reader, reader->ahead.count)) {
+	if (ahead_is_of_same_run(reader) && is_regular(reader) &&
+	    reader->block.count < reader->ahead.count) {
 		note_add(&reader->context->info.notes,
 			 "The first interval is incomplete, and is left out.");
 		reader->time_in_run = reader->block.time;

@@ -72,6 +72,7 @@ FORMS = {
     "-x,": CSV,
     "-x, with decimal commas": CSV.replace("0.494", "0").replace(".", ","),
     "-x; with decimal commas": CSV.replace(",", ";").replace(".", ","),
+    "-x, of perf 4": CSV.replace("1234.50,msec", "1234.500000,"),
     "-x tab": CSV.replace(",", "\t"),
     "-x space": CSV.replace(",", " "),
     "-x ::": CSV.replace(",", "::"),
@@ -124,7 +125,7 @@ def intervals(*times, cpus=(0, 1)):
 
 
 def test_intervals_and_cpus_add_up():
-    file = dump(intervals(1, 2, 2.25))
+    file = dump(intervals(1, 2, 2.25).replace("cycles", "CYCLES", 1))
     assert file.lengths == [1, 1, .25]
     assert file.by("pmu_cpu_cycles_total", "cpu") == {"0": 300, "1": 600}
     assert file.value(CYCLES) == 900
@@ -139,6 +140,16 @@ def test_an_excerpt_does_not_start_at_zero(times, lengths):
 def test_an_interval_that_is_cut_short_is_left_out(lost):
     file = dump(intervals(1, 2, 3)[:-lost - 10])
     assert (file.lengths, file.value(CYCLES), file.cut_short) == ([1, 1], 600, True)
+
+
+def test_an_interval_that_a_program_wrote_into_is_left_out():
+    file = dump(intervals(1) + "done" + intervals(2, 3))
+    assert (file.lengths, file.value(CYCLES)) == ([1, 1], 600) and file.noted("lack lines")
+
+
+def test_a_clock_in_an_unknown_unit_is_not_read():
+    file = dump(CSV.replace("msec", "ticks"))
+    assert (file.value(BUSY), file.unknown) == (None, ["task-clock"])
 
 
 def test_an_interval_without_its_start_is_left_out():
@@ -278,8 +289,10 @@ def test_bandwidth_needs_a_length():
 @pytest.mark.parametrize("text, words", [
     ("", "has no counts"), ("hello\n", "has no counts"), (b"\x1f\x8b\x08", "zcat"),
     (CSV.encode("utf-16"), "iconv"), (b"PERFILE2h", "perf.data"),
-    (CSV.replace("4000000123", "4.00E+09"), ':2: "4.00E+09" is not a count'),
-    (CSV.replace("4000000123", "-5"), ':2: "-5" is not a count'),
+    (CSV.replace("4000000123", "4.00E+09"), ':2: the numbers in "4.00E+09,,cycles'),
+    (CSV.replace("1234500000", "n/a"), ':1: the numbers in "1234.50,msec'),
+    (intervals(1) + intervals(2).replace("cycles", "cs", 1) + intervals(3), "(cs)"),
+    (CSV.replace("4000000123", "-5"), ':2: the numbers in "-5,'),
     ("x" * (2**20 + 1), "line over the limit"),
     (csv(*[(1, f"e{n}") for n in range(4097)]), ":4097: over the limit of 4096 events")],
     ids=lambda value: repr(value[:16]))
