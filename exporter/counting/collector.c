@@ -12,7 +12,7 @@
 /* The first frame comes early, so that the exporter is soon ready whatever the interval. */
 static const double longest_first_interval = 0.3;
 /* While other users hold counters, the room is measured again, less and less often. */
-static const double first_resurvey_seconds = 15, last_resurvey_seconds = 240;
+static const double first_resurvey_seconds = 15, last_resurvey_seconds = 900;
 
 struct collector {
 	struct rig rig;
@@ -165,7 +165,7 @@ static bool wants_resurvey(struct collector *collector, double now)
 	    (starved ? collector->resurvey_seconds / 8 : collector->resurvey_seconds))
 		return false;
 	collector->resurvey_seconds =
-		fmin(1.5 * collector->resurvey_seconds, last_resurvey_seconds);
+		fmin(2 * collector->resurvey_seconds, last_resurvey_seconds);
 	return true;
 }
 
