@@ -18,7 +18,8 @@ static const double idle_share = 0.025, work_to_wake_seconds = 0.05, longest_sle
 static const double most_gap = 1.5;
 
 enum {
-	MISSES_TO_STARVE = 2
+	MISSES_TO_STARVE = 2,
+	TURNS_PER_REFERENCE = 4, /* among the cgroups' slices of the perf method */
 };
 
 static bool uses_cgroup_slices(const struct rotation *rotation)
@@ -52,8 +53,10 @@ static int pick_group(const struct rotation *rotation, int domain, enum choice c
 	/* The last group, of cycles and instructions, has its turns in the cgroups' slices. */
 	if (choice == OTHERS && uses_cgroup_slices(rotation) && count)
 		count--;
-	if (choice == PER_CGROUP && count < ARRAY_LEN(chosen))
-		chosen[count++] = reference;
+	if (choice == PER_CGROUP && (!count || turn % TURNS_PER_REFERENCE == 0))
+		return reference;
+	if (choice == PER_CGROUP)
+		turn -= turn / TURNS_PER_REFERENCE;
 	return count ? chosen[turn % count] : NO_INDEX;
 }
 
