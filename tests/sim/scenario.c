@@ -238,9 +238,10 @@ json_t *scenario_truth(void)
 	for (size_t i = 0; i < rival_count; i++)
 		json_array_append_new(others,
 				      json_pack("[II]", rivals[i]->enabled, rivals[i]->running));
-	return json_pack("{sI so so so sI sI sI sI sI}", "time", machine.now - BOOT_TIME,
+	return json_pack("{sI so so so sI sI sI sI sI sI}", "time", machine.now - BOOT_TIME,
 			 "workloads", workloads, "cpus", cpus, "rivals", others, "calls",
 			 machine.calls, "charged", machine.charged, "pinned_opens",
 			 machine.pinned_opens, "own_time", machine.own_time, "descriptors",
-			 (json_int_t)machine.descriptor_count);
+			 (json_int_t)machine.descriptor_count, "event_bytes",
+			 (json_int_t)(machine.event_count * sizeof(struct event)));
 }
