@@ -19,6 +19,9 @@ enum {
 /* The hook times itself, but not the kernel's way to it and back. `make bench` measures this. */
 static const double dispatch_seconds = 250e-9;
 
+/* A slice is dropped when the core group missed nearly all of its work, unless that was slight. */
+static const double least_seen_share = 0.05, least_hopeless_seconds = 0.002;
+
 struct hook_lane {
 	struct counters trigger;
 	int group; /* of the open window */
@@ -124,9 +127,41 @@ static void place_row(struct hook_observer *own, const struct unplaced *item)
 		   item);
 }
 
-/* With a stretch of 0, the rows are left over from counters that were closed. */
-static void take_rows(struct hook_observer *own, const struct lane_counters *lane, double stretch)
+/* The sum of a window's rows of one kind: the root's, which hold the idle time, or the others. */
+struct stratum {
+	double seconds, stopped, counts[MAX_GROUP_EVENTS];
+};
+
+static void add_to_stratum(struct stratum *stratum, const struct hook_row *row, size_t core_start)
 {
+	stratum->seconds += 1e-9 * (double)row->nanoseconds;
+	stratum->stopped += 1e-9 * (double)row->stopped_nanoseconds;
+	for (size_t i = 0; i < MAX_GROUP_EVENTS; i++)
+		stratum->counts[i] += (double)row->counts[core_start + i];
+}
+
+/* False when the core group saw too little of the stratum to speak for the rest. */
+static bool add_displacement(struct displacement *displaced, const struct stratum *stratum,
+			     double stretch)
+{
+	double running = stratum->seconds - stratum->stopped;
+
+	if (running <= least_seen_share * stratum->seconds)
+		return false;
+	displaced->seconds += stretch * stratum->stopped;
+	for (size_t i = 0; i < MAX_GROUP_EVENTS; i++)
+		displaced->counts[i] += stretch * stratum->counts[i] * stratum->stopped / running;
+	return true;
+}
+
+/* With a stretch of 0, the rows are left over from counters that were closed. */
+static struct displacement take_rows(struct hook_observer *own, const struct lane_counters *lane,
+				     double stretch)
+{
+	const struct plan *plan = own->base.survey->plan;
+	size_t core_start = lane->software == NO_INDEX ? 0 : plan->groups[lane->software].count;
+	struct stratum root = { 0 }, work = { 0 };
+	struct displacement displaced = { 0 };
 	struct hook_cpu *shared = &own->memory.cpus[lane->cpu];
 	struct hook_row *ring = &own->memory.rows[(size_t)lane->cpu * own->memory.rows_per_cpu];
 
@@ -138,10 +173,11 @@ static void take_rows(struct hook_observer *own, const struct lane_counters *lan
 		*row = (struct hook_row){ 0 };
 		if (stretch == 0)
 			continue;
+		add_to_stratum(item.row.ancestors[0] ? &work : &root, &item.row, core_start);
 		struct member *member = roster_find(own->base.roster, item.row.cgroup);
 
 		if (member)
-			charge_row(own->base.survey->plan, member, &item);
+			charge_row(plan, member, &item);
 		else if (own->unplaced_count < MOST_UNPLACED_ROWS)
 			*ARRAY_PUSH(own->unplaced, own->unplaced_count) = item;
 		else
@@ -149,6 +185,10 @@ static void take_rows(struct hook_observer *own, const struct lane_counters *lan
 	}
 	/* The hook may use a row again only once it has been cleared. */
 	__atomic_store_n(&shared->taken, shared->closed_end, __ATOMIC_RELEASE);
+	add_displacement(&displaced, &root, stretch);
+	displaced.hopeless = !add_displacement(&displaced, &work, stretch) &&
+			     work.stopped > least_hopeless_seconds;
+	return displaced;
 }
 
 /* The kernel's software counters are plain numbers. Reading Intel's `slots` brings all of its
@@ -206,7 +246,7 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 		stretch = window_stretch(&state->stood_until, stands_until, report.seconds);
 	}
 	if (flushed)
-		take_rows(own, lane, stretch);
+		report.displaced = take_rows(own, lane, stretch);
 	state->open = next.open && flushed;
 	state->group = next.group;
 	state->opened_at = now;

@@ -5,7 +5,6 @@
 #include "exporter/cgroups/roster.h"
 #include "exporter/counting/counters.h"
 #include "exporter/counting/survey.h"
-#include "support/alloc.h"
 
 /* One CPU's counters. */
 struct lane_counters {
@@ -20,18 +19,24 @@ struct window_request {
 	double allowance_seconds; /* of overhead, after which the observer may end it */
 };
 
-/* What a CPU's own group, of cycles and instructions, missed while cgroups' events had its
- * counters. That happens only while the CPU is busy, so scaling by time would fall short. */
+/* What a CPU's core group missed while others had its counters. Events of a cgroup or a guest take
+ * them only while the CPU is busy, so scaling by time alone would fall short. */
 struct displacement {
-	double seconds, counts[2];
+	double seconds, counts[MAX_GROUP_EVENTS];
+	bool hopeless; /* the group saw next to none of the work */
 };
 
 static inline void displacement_make_up(const struct displacement *displaced,
 					struct counted *counted)
 {
-	counted->charge.running_seconds += displaced->seconds;
-	for (size_t i = 0; i < ARRAY_LEN(displaced->counts); i++)
-		counted->counts[i] += displaced->counts[i];
+	double stopped = counted->charge.seconds - counted->charge.running_seconds;
+	double part = displaced->seconds > stopped ? stopped / displaced->seconds : 1;
+
+	for (size_t i = 0; stopped > 0 && i < MAX_GROUP_EVENTS; i++)
+		counted->counts[i] += part * displaced->counts[i];
+	counted->charge.running_seconds += stopped > 0 ? part * displaced->seconds : 0;
+	if (displaced->hopeless)
+		counted->charge.running_seconds = 0;
 }
 
 /* What the window that was open turned out to be. */

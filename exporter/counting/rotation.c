@@ -108,7 +108,7 @@ static void turn_window(struct rotation *rotation, struct lane *lane, struct win
 	if (closed.seconds > 0)
 		budget_pay(&lane->budget, closed.cost_seconds, closed.cost_rate);
 	lane->hook_seconds += closed.cost_seconds;
-	if (closed.displaced.seconds > 0)
+	if (closed.seconds > 0)
 		lane->displaced = closed.displaced;
 }
 

@@ -178,15 +178,15 @@ class Simulation:
         self._send(refuse={"perf": perf, "bpf": bpf})
 
     def take_counters(self, count: int, pinned: bool = False, event: str | None = None,
-                      cpus: Iterable[int] | None = None) -> range:
-        """Another user opens a group of `count` events on each CPU. Returns the groups' places in
-        state()["rivals"], which has their enabled and running times."""
+                      cgroup: str = "") -> range:
+        """Another user opens a group of `count` events on each CPU, perhaps for one cgroup. Returns
+        the groups' places in state()["rivals"], which has their enabled and running times."""
         first = self._rival_count
-        for cpu in sorted(self.online if cpus is None else cpus):
+        for cpu in sorted(self.online):
             core = self.machine.core_of(cpu)
             config = self.machine.codes(core)[event].value[0] if event else 0xc4
             self._send(rival={"cpu": cpu, "type": self.machine.type_of(core), "pinned": pinned,
-                              "configs": [config] * count})
+                              "configs": [config] * count, "cgroup": self._cgroups.get(cgroup, 0)})
             self._rival_count += 1
         return range(first, self._rival_count)
 

@@ -1,7 +1,7 @@
 """A simulated machine: its sysfs and procfs files, and its PMUs as the simulator wants them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -68,6 +68,7 @@ class Machine:
     counters: int | None = None  # general ones, when fewer than the model's
     fixed_counters: bool = True
     perf_metrics: bool = True  # Intel's slots counter and its fields
+    refused: Mapping[str, int] = field(default_factory=dict)  # core events, with their errno
     watchdog: bool = False
     paranoid: int = 2
     capabilities: int = ALL_CAPABILITIES
@@ -171,7 +172,8 @@ class Machine:
                 counters |= 1 << FIXED_COUNTER + core.fixed.index(name)
             else:
                 counters = 0
-            rules.append(rule(code, self.signals.index((core.pmu, name)), counters=counters))
+            rules.append(rule(code, self.signals.index((core.pmu, name)), counters=counters,
+                              error=self.refused.get(name, 0)))
             if is_arm and config < 0x40:
                 alias = {"cycles": "cpu_cycles", "instructions": "inst_retired"}.get(name, name)
                 names[alias.lower()] = f"event={config:#06x}"

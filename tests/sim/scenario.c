@@ -155,15 +155,16 @@ static void add_rival(json_t *arguments)
 	struct perf_event_attr attr = { .type = PERF_TYPE_RAW };
 	struct event *leader = NULL, *event;
 	json_t *configs, *config;
+	json_int_t cgroup;
 	int cpu, pinned;
 	size_t i;
 
-	UNPACK(arguments, "{si si so sb}", "cpu", &cpu, "type", &attr.type, "configs", &configs,
-	       "pinned", &pinned);
+	UNPACK(arguments, "{sI si si so sb}", "cgroup", &cgroup, "cpu", &cpu, "type", &attr.type,
+	       "configs", &configs, "pinned", &pinned);
 	json_array_foreach(configs, i, config) {
 		attr.config = json_integer_value(config);
 		attr.pinned = pinned && !leader;
-		if (event_open(&attr, NULL, cpu, leader, &event))
+		if (event_open(&attr, idmap_get(&machine.cgroups, cgroup), cpu, leader, &event))
 			errx(1, "simulator: CPU %d refuses another user's group", cpu);
 		leader = event->leader;
 	}

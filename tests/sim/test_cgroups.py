@@ -188,3 +188,34 @@ def test_below_the_budget_nothing_is_shed():
         sim.run(30)
         assert sim.scrape().value("pmu_exporter_coverage_ratio", group="software",
                                   scope="cgroup") > .99
+
+
+def test_switches_within_a_cgroup_do_not_run_the_hook():
+    with Simulation("zen5", cpus=1) as sim:
+        sim.start(WEB, cpus=[0, 0])
+        sim.serve()
+        sim.run(30)
+        assert sim.truth()["context_switches"] > 5000 and sim.state()["cpus"][0]["hook_runs"] <= 1
+
+
+def test_cgroups_past_the_limit_are_charged_to_an_ancestor():
+    with Simulation("zen5") as sim:
+        for number in range(12):
+            sim.start(f"/job{number}", cpus=[number % 4], pattern=steady(.2, run=.02))
+        sim.serve(config=using("bpf", limit=5))
+        sim.run(100)
+        scrape = sim.scrape()
+        cycles = scrape.by("pmu_cgroup_cycles_total", "cgroup")
+        assert len(cycles.keys() - {"/"}) <= 5
+        assert scrape.value("pmu_exporter_cgroups", state="over_limit") == 13 - len(cycles)
+        assert sum(cycles.values()) == pytest.approx(sim.truth()["cycles"], rel=.02)
+
+
+def test_long_slices_delay_counts_but_misplace_none():
+    """As on a machine with some 200 CPUs."""
+    with Simulation("sapphirerapids") as sim:
+        plant_services(sim)
+        sim.serve(config="cpu: {slice: 10s}")
+        sim.run(300)
+        for cgroup in (WEB, DATABASE):
+            assert_true(*measure(sim, 600, cgroup), percent=5)

@@ -1,6 +1,7 @@
 """Counters that fail, CPUs that go, and other users of the PMU."""
 
 import errno
+import os
 import re
 import resource
 import signal
@@ -114,6 +115,73 @@ def test_totals_stay_true_while_another_user_forces_the_kernel_to_multiplex(mode
         assert .4 < running / enabled < .9
         sim.release_counters(rivals)
         assert_true(*measure(sim, 150, DATABASE), percent=3)
+
+
+def test_totals_stay_true_when_another_user_counts_one_cgroup():
+    """As cAdvisor does. The exporter's groups are then off the PMU only while the CPU is busy."""
+    with Simulation("zen5", cpus=2) as sim:
+        sim.start(WEB, pattern=steady(.4, run=.01))
+        sim.serve()
+        sim.take_counters(6, cgroup=WEB)
+        sim.run(20)
+        assert_true(*measure(sim, 200))
+        assert_true(*measure(sim, 200, WEB))
+
+
+def test_work_that_a_pinned_user_hides_entirely_is_absent():
+    """A guest's counters are pinned, and on only while it runs. The groups still run while idle."""
+    with Simulation("zen5", cpus=2) as sim:
+        sim.start(WEB, pattern=steady(.3, run=.01))
+        sim.serve()
+        sim.run(20)
+        sim.take_counters(6, pinned=True, cgroup=WEB)
+        sim.run(30)
+        for _ in range(10):
+            sim.run(13)
+            scrape = sim.scrape()
+            assert served(scrape).keys() == served(scrape, cgroup=WEB).keys() == SOFTWARE
+
+
+def test_a_tree_stays_whole_when_events_contradict_each_other():
+    with Simulation("zen5", cpus=2) as sim:
+        sim.set_gain(3, "backend_stalls", "no_ops_from_frontend:full")
+        scrape = started(sim)
+        assert_sound(scrape)
+        assert sum(scrape.by("pmu_node_topdown_ratio", "category", level=1).values()) == (
+            pytest.approx(1, abs=1e-5))
+        corrections = scrape.by("pmu_exporter_corrections_total", "kind")
+        assert corrections["level_sum"] > 0 and corrections["overflow"] > 0
+
+
+def test_a_reading_below_the_last_is_dropped():
+    with Simulation("zen5", cpus=2) as sim:
+        before = started(sim)
+        sim.set_gain(-1, "instructions")
+        sim.run(1)
+        sim.set_gain(1, "instructions")
+        sim.run(200)
+        assert_never_fell(before, sim.scrape())
+        assert_true(served(sim.scrape()), sim.truth(), ["cycles", "instructions"], percent=3)
+
+
+def test_an_event_that_fails_to_open_is_named_and_costs_only_its_metric():
+    with Simulation("neoverse-n1", cpus=2, refused={"DTLB_WALK": errno.EIO}) as sim:
+        assert absent(started(sim)) == {"tlb_misses/dtlb": "error"}
+        assert re.search("DTLB_WALK.*CPU 0.*Input/output error", sim.exporter.log())
+
+
+def test_one_unusable_memory_controller_costs_only_its_sockets_bandwidth():
+    with Simulation("zen5", sockets=2) as sim:
+        (sim.root / "sys/bus/event_source/devices/amd_umc_15/type").write_text("999\n")
+        scrape = started(sim)
+        assert absent(scrape) == {} and not served(scrape, socket=1)
+        assert_true(served(scrape, socket=0), sim.truth(socket=0), percent=5)
+
+
+def test_an_exporter_confined_to_one_cpu_counts_them_all():
+    with Simulation("zen5", cpus=8) as sim:
+        scrape = started(sim, prefix=["taskset", "-c", min(os.sched_getaffinity(0))])
+        assert len(scrape.select("pmu_cpu_cycles_total")) == 8
 
 
 @pytest.mark.parametrize("model", ["zen5", "sapphirerapids", "neoverse-n1"])
