@@ -268,7 +268,7 @@ def test_dram_is_shown_against_its_peak(view, node, total, directions):
         "Invalidations per snoop": [6.74 / 6.85, 1 / 6], "Contention": [6.74, .01],
         "Busy cores": [1, 1]}),
     ("intel", ["shop counter", "shop padded-counter"], {
-        "IPC": [.47, 1.17], "Loads of modified lines": [5, .01], "Contention": [5, .01],
+        "IPC": [.47, 1.17], "HITM loads": [5, .01], "Contention": [5, .01],
         "Memory-ordering clears": [.9, .002]}),
 ])
 def test_false_sharing_stands_out_from_its_control(view, node, workloads, columns):
