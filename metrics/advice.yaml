@@ -314,7 +314,10 @@ causes:
       - backend_bound/memory_bound/l1_bound
       - backend_bound/memory_bound/l2_bound
       - backend_bound/memory_bound/dtlb_bound
-    when: [dram_utilisation > 0.8]
+    # The traffic is the whole socket's, so a cgroup or CPU must also have misses of its own.
+    when:
+      - (dram_utilisation > 0.8) * (cache_misses.l1d > 2)
+      - (dram_utilisation > 0.8) * (1 - measured.cache_misses.l1d)
     fix: >-
       DRAM is at its limit, so more cores or prefetching will not help. Move fewer bytes: smaller
       data types, compression, more work per pass over the data. Or spread the work over more
@@ -354,7 +357,7 @@ metrics:
   migrations: {title: Migrations, better: neither}
   cycles: {title: Frequency, total: Cycles, better: neither}
   instructions: {title: IPC, total: Instructions, better: higher}
-  topdown: {title: "Top-down, level 1"}
+  topdown: {title: Top-down}
   stall_cycles: {title: Stalls}
   stall_cycles/frontend: {title: Frontend stalls}
   stall_cycles/backend: {title: Backend stalls}

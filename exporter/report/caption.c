@@ -14,14 +14,14 @@ static const struct {
 	const char *symbol;
 	bool prefixed; /* with k, M, G, ... */
 } units[] = {
-	[UNIT_NONE] = { "none", NULL, "" },
-	[UNIT_SHARE] = { "share", "_ratio", "%" },
-	[UNIT_PER_THOUSAND_INSTRUCTIONS] = { "per_1000_instructions", "pki", "PKI" },
+	[UNIT_NONE] = { "none", NULL, "", false },
+	[UNIT_SHARE] = { "share", "_ratio", "%", false },
+	[UNIT_PER_THOUSAND_INSTRUCTIONS] = { "per_1000_instructions", "pki", "PKI", false },
 	[UNIT_HERTZ] = { "hertz", "_hertz", "Hz", true },
 	[UNIT_BYTES_PER_SECOND] = { "bytes_per_second", "_bytes_per_second", "B/s", true },
 	[UNIT_PER_SECOND] = { "per_second", "_per_second", "/s", true },
-	[UNIT_CPUS] = { "cpus", NULL, "" },
-	[UNIT_SECONDS] = { "seconds", NULL, "s" },
+	[UNIT_CPUS] = { "cpus", NULL, "", false },
+	[UNIT_SECONDS] = { "seconds", NULL, "s", false },
 	[UNIT_COUNT] = { "count", NULL, "", true },
 };
 

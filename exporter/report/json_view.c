@@ -137,7 +137,7 @@ static json_t *account_json(const struct view *view, const struct account *accou
 		if (view_is_tree_root(view, m) || (brief && !view->captions[m].headline))
 			continue;
 		put_if_measured(values, view->captions[m].key, account->values[m].gauge);
-		if (view->catalog->metrics[m].family->counter)
+		if (!view->live && view->catalog->metrics[m].family->counter)
 			put_if_measured(totals, view->captions[m].key, account->values[m].total);
 	}
 	for (size_t domain = FIRST_CORE_DOMAIN;

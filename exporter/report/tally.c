@@ -137,9 +137,6 @@ static struct cursor *advance_cursor(struct tally *tally, const struct series *s
 	struct cursor *cursor = cursor_of(tally, series->subject);
 	size_t metric_count = tally->view->catalog->metric_count;
 
-	/* The ledger forgot a cgroup that was away. */
-	if (series->subject->scope == SCOPE_CGROUP && cursor->snapshot + 1 != tally->snapshots)
-		memset(cursor->last, 0, metric_count * sizeof(*cursor->last));
 	cursor->snapshot = tally->snapshots;
 	for (size_t m = 0; m < metric_count; m++) {
 		const struct value *now = &series->values[m];
@@ -150,6 +147,35 @@ static struct cursor *advance_cursor(struct tally *tally, const struct series *s
 			cursor->last[m] = *now;
 	}
 	return cursor;
+}
+
+static void cursor_free(struct cursor *cursor)
+{
+	subject_release(cursor->subject);
+	free(cursor->last);
+	free(cursor);
+}
+
+/* As the ledger does, which would start them again from zero. */
+static void forget_gone_cgroups(struct tally *tally)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < tally->cursor_count; i++) {
+		struct cursor *cursor = tally->cursors[i];
+
+		if (cursor->subject->scope == SCOPE_CGROUP && cursor->snapshot != tally->snapshots)
+			cursor_free(cursor);
+		else
+			tally->cursors[kept++] = cursor;
+	}
+	if (kept == tally->cursor_count)
+		return;
+	tally->cursor_count = kept;
+	idmap_clear(&tally->cursors_by_subject);
+	for (size_t i = 0; i < kept; i++)
+		idmap_put(&tally->cursors_by_subject, (uintptr_t)tally->cursors[i]->subject,
+			  tally->cursors[i]);
 }
 
 static struct snapshot *book_snapshot(struct tally *tally)
@@ -182,6 +208,7 @@ static struct snapshot *book_snapshot(struct tally *tally)
 			sum[m].total = NAN;
 	}
 	book(tally, tally->view->scopes[SCOPE_NODE].items[0], sum);
+	forget_gone_cgroups(tally);
 	return snapshot;
 }
 
@@ -322,11 +349,8 @@ void tally_free(struct tally *tally)
 {
 	if (!tally)
 		return;
-	for (size_t i = 0; i < tally->cursor_count; i++) {
-		subject_release(tally->cursors[i]->subject);
-		free(tally->cursors[i]->last);
-		free(tally->cursors[i]);
-	}
+	for (size_t i = 0; i < tally->cursor_count; i++)
+		cursor_free(tally->cursors[i]);
 	for (int scope = 0; scope < SCOPE_COUNT; scope++)
 		idmap_clear(&tally->accounts_by_name[scope]);
 	idmap_clear(&tally->cursors_by_subject);

@@ -53,11 +53,13 @@ static double total(const struct inquiry *inquiry, const char *id)
 static double cycles_seen(const struct inquiry *inquiry)
 {
 	double busy = gauge(inquiry, inquiry->view->busy) * inquiry->view->seconds;
+	double by_time = busy * fmax(gauge(inquiry, find(inquiry, "cycles")), LEAST_HERTZ);
 	double measures[] = {
+		inquiry->view->live ? by_time : NAN, /* its totals cover more than the window */
 		total(inquiry, "cycles"),
 		total(inquiry, "topdown") / MOST_SLOTS_PER_CYCLE,
 		total(inquiry, "instructions") / MOST_SLOTS_PER_CYCLE,
-		busy * fmax(gauge(inquiry, find(inquiry, "cycles")), LEAST_HERTZ),
+		by_time,
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(measures); i++) {

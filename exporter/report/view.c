@@ -97,7 +97,7 @@ void view_finish(struct view *view, const struct snapshot *latest)
 		const struct accounts *list = &view->scopes[scope];
 
 		/* What was measured earlier in a run is not absent from the run. */
-		if (!list->count || isnan(list->items[0]->values[m].total))
+		if (view->live || !list->count || isnan(list->items[0]->values[m].total))
 			view->absences[m] = latest->absences[scope][m];
 	}
 	for (int scope = 0; scope < SCOPE_COUNT; scope++) {
@@ -116,6 +116,7 @@ struct view *view_of_snapshot(const struct snapshot *snapshot)
 	struct view *view = view_new(snapshot->catalog);
 	const struct accounts *sockets = &view->scopes[SCOPE_SOCKET];
 
+	view->live = true;
 	view->seconds = snapshot->window_seconds;
 	for (size_t i = 0; i < snapshot->vital_count; i++) {
 		if (strcmp(snapshot->vitals[i].family->name, "pmu_dram_peak_bytes_per_second") == 0)
@@ -124,8 +125,8 @@ struct view *view_of_snapshot(const struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->series_count; i++) {
 		struct account *account = account_new(view, snapshot->series[i].subject);
 
-		for (size_t m = 0; m < view->catalog->metric_count; m++)
-			account->values[m].gauge = snapshot->series[i].values[m].gauge;
+		memcpy(account->values, snapshot->series[i].values,
+		       view->catalog->metric_count * sizeof(*account->values));
 		view_add(view, account);
 	}
 	for (size_t m = 0; m < view->catalog->metric_count; m++) {

@@ -9,7 +9,7 @@
 struct account {
 	struct subject *subject;
 	/* For each metric. A mere counter's gauge is its rate per second. The node also has the
-	 * sum of the sockets' rates. A live view has no totals. */
+	 * sum of the sockets' rates. A live view's totals go back to the exporter's start. */
 	struct value *values;
 	double user_seconds, system_seconds, online_seconds; /* a CPU's; all 0 when unknown */
 	struct track track;
@@ -28,7 +28,7 @@ struct view {
 	int busy, cycles;	  /* those metrics, or NO_INDEX */
 	double seconds;		  /* 0 when unknown */
 	double dram_peak;	  /* a socket's, in bytes per second; 0 when unknown */
-	bool busy_time_in_ticks;
+	bool live, busy_time_in_ticks;
 	struct accounts scopes[SCOPE_COUNT]; /* cgroups, busiest first; others, by number */
 	struct account *selection;	     /* the sum of the cgroups asked for, or NULL */
 	struct account *newest;	  /* of all accounts, which are chained through `older` */

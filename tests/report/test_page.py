@@ -119,7 +119,7 @@ def test_the_report_drills_down_and_fits_a_phone(browser, tmp_path):
     open_report(browser, tmp_path / "job.html", tmp_path / "job", width=360)
     assert not browser.overflows()
     assert "idle 0.0%" in browser.texts("#cpus a")[0]
-    assert {"Top-down, level 1", "IPC", "DRAM bandwidth"} <= {
+    assert {"Top-down", "IPC", "DRAM bandwidth"} <= {
         text.strip() for text in browser.texts("#over-time figcaption")}
     drill_down(browser)
     assert_quiet(browser, (tmp_path / "job.html").as_uri())

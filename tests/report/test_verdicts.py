@@ -1,9 +1,12 @@
+import json
 import re
 
 import pytest
 import yaml
 
 from harness import ROOT
+from harness.exporter import Exporter
+from harness.sim import Simulation
 from harness.sim_work import COMPUTE, CONTENDED, FRONTEND_BOUND, MEMORY_BOUND, Profile
 from report.reporting import (REDPANDA_AFTER, REDPANDA_BEFORE, output, record, report,
                               write_perf_stat, zen4_counts)
@@ -89,6 +92,27 @@ def test_the_sibling_thread_is_never_the_bottleneck(tmp_path):
 def test_a_small_stall_beside_much_useful_work_is_no_bottleneck(tmp_path):
     path = write_perf_stat(tmp_path / "stat", zen4_counts(level_1(.07, .04, .22)))
     assert verdict_of("--cpu=zen4", path)["category"] == "retiring"
+
+
+def test_a_neighbours_traffic_does_not_make_a_cgroup_bandwidth_bound(tmp_path):
+    solver = Profile(topdown={"backend_bound": .7}, pki={"l1d": .5, "l2": .1, "llc": .02})
+    with Simulation("ampereone", cpus=3) as sim:
+        sim.start("/llm", TOKEN_GENERATION, cpus=[0, 1])
+        sim.start("/solver", solver, cpus=[2])
+        sim.execute("record", "-n", 20, "-o", tmp_path / "job")
+    verdicts = {cgroup["name"]: cgroup["verdicts"][0]
+                for cgroup in report("--dram-peak=252GB/s", tmp_path / "job")["cgroups"]}
+    assert verdicts["/llm"]["cause"] == "memory_bandwidth"
+    assert verdicts["/solver"]["category"].startswith("backend_bound/memory_bound")
+    assert "cause" not in verdicts["/solver"]
+
+
+def test_a_replay_gets_the_reports_verdict_without_busy_time(tmp_path):
+    path = write_perf_stat(tmp_path / "stat", zen4_counts(REDPANDA_BEFORE))
+    path.write_text("# model: zen4\n" + path.read_text())
+    with Exporter("--replay", path) as exporter:
+        [verdict] = json.loads(exporter.get("/page.json"))["node"]["verdicts"]
+    assert verdict["title"] == verdict_of(path)["title"] == "Frontend bound"
 
 
 def test_each_core_type_of_a_hybrid_gets_its_own_verdict(tmp_path):

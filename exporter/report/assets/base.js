@@ -147,5 +147,5 @@ function quantity(value, unit) {
 
 /** @param {string} text */
 function sentence(text) {
-    return text.charAt(0).toUpperCase() + text.slice(1);
+    return text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
 }

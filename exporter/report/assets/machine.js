@@ -133,13 +133,15 @@ function absencesCard(view, advice) {
         const keys = view.absent.filter(absence => absence.meaning === meaning)
             .map(absence => absence.metric);
         const metrics = view.metrics.filter(metric => keys.includes(metric.key));
-        // An absent category's descendants go without saying.
+        const isWhole = (/** @type {string} */ family) => !view.metrics.some(metric =>
+            metric.family === family && metric.key in view.node.values);
+        // An absent category's descendants go without saying, and so do an absent family's members.
         const titles = metrics.filter(metric => !keys.includes(metric.parent || ""))
-            .map(metric => metric.title);
-        return [html("dt", {}, sentence(meaning)), html("dd", {}, titles.join(", "))];
+            .map(metric => isWhole(metric.family) ? metric.family_title : metric.title);
+        return [html("dt", {}, sentence(meaning)), html("dd", {}, [...new Set(titles)].join(", "))];
     });
     return card("absent", "Not measured", null,
-        advice.map(text => html("p", { class: "notice" }, `${sentence(text)}.`)),
+        advice.map(text => html("p", { class: "notice" }, sentence(text))),
         html("dl", {}, reasons, unknown.length > 0 && [
             html("dt", {}, `Events that no metric of ${view.cpu_model} uses`),
             html("dd", {}, unknown.join(", ")),

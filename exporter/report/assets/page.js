@@ -64,7 +64,7 @@ function viewPage(view) {
         !found && html("p", { class: "notice" }, `There is no ${wantedSubject()} here.`),
         replay && html("p", { class: "notice" }, "This is a replay of a file, not this machine."),
         noteList(view),
-        advice.map(text => html("p", { class: "notice" }, `${sentence(text)}.`)),
+        advice.map(text => html("p", { class: "notice" }, sentence(text))),
         gateList(view.gates || []),
         trees,
         hasTree && subject === view.node ? cards.reverse() : cards,

@@ -71,7 +71,7 @@ function treeList(root, name) {
 function verdictBox(view, subject, verdict) {
     if (verdict.withheld)
         return html("div", { class: "verdict" }, html("h3", {}, "No verdict"),
-            remark(`${sentence(verdict.withheld)}.`));
+            remark(sentence(verdict.withheld)));
     const path = view.metrics.filter(metric => (verdict.path || []).includes(metric.key));
     return html("div", { class: "verdict", "--color": path.length && path[0].color || NEUTRAL },
         html("h3", {}, verdict.title),
