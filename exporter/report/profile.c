@@ -24,8 +24,7 @@ static struct function *function_named(struct profile *profile, const char *name
 static struct call *call_of(struct profile *profile, struct call *parent,
 			    const struct function *function)
 {
-	const void *place[] = { parent, function };
-	uint64_t key = hash_bytes(place, sizeof(place));
+	uint64_t key = (uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15) ^ (uintptr_t)function;
 	struct call *call;
 
 	for (; (call = idmap_get(&profile->calls_by_place, key)); key++) {

@@ -53,6 +53,7 @@ double spread_margin(struct spread a, struct spread b)
 		return variance;
 	double freedom = variance * variance /
 			 (pow(a.error, 4) / (a.batches - 1) + pow(b.error, 4) / (b.batches - 1));
+	size_t last = ARRAY_LEN(t) - 1;
 
-	return t[(size_t)fmin(fmax(freedom - 2, 0), ARRAY_LEN(t) - 1)] * sqrt(variance);
+	return t[(size_t)fmin(fmax(freedom - 2, 0), last)] * sqrt(variance);
 }

@@ -24,10 +24,15 @@ static void add_cell(struct table *table, double value, enum unit unit)
 	table_add(table, "%s", isnan(value) ? "" : quantity(value, unit).text);
 }
 
-static void add_headings(struct table *table, const char *const *titles)
+/* `titles` are joined by '|'. */
+static void add_headings(struct table *table, const char *titles)
 {
-	for (size_t i = 0; table->alignment[i]; i++)
-		table_add(table, "%s", titles[i]);
+	do {
+		int length = (int)strcspn(titles, "|");
+
+		table_add(table, "%.*s", length, titles);
+		titles += length;
+	} while (*titles++);
 }
 
 static void write_origin(struct buffer *out, const struct run *run, const char *role)
@@ -139,7 +144,8 @@ static void write_metrics(struct buffer *out, const struct view *view)
 		if (view->catalog->metrics[m].level || view_is_tree_root(view, m) ||
 		    (isnan(values[m].gauge) && isnan(total)))
 			continue;
-		bool renamed = !isnan(total) && strcmp(caption->title, caption->total_title) != 0;
+		bool renamed = caption->total_title && !isnan(total) &&
+			       strcmp(caption->title, caption->total_title) != 0;
 
 		if (caption->unit == UNIT_PER_THOUSAND_INSTRUCTIONS)
 			title = "Metrics (PKI: per 1,000 instructions)";
@@ -184,7 +190,7 @@ static void write_sockets(struct buffer *out, const struct view *view)
 	const struct accounts *sockets = &view->scopes[SCOPE_SOCKET];
 	struct table table = { .alignment = "lrrrr" };
 
-	add_headings(&table, (const char *[]){ "Socket", "Read", "Write", "Both", "Of peak" });
+	add_headings(&table, "Socket|Read|Write|Both|Of peak");
 	for (size_t i = 0; i < sockets->count; i++) {
 		const struct account *socket = sockets->items[i];
 		double read = gauge(view, socket, "dram_bytes/read");
@@ -207,8 +213,7 @@ static void write_cgroups(struct buffer *out, const struct view *view)
 	const struct accounts *cgroups = &view->scopes[SCOPE_CGROUP];
 	struct table table = { .alignment = "rrrrll" };
 
-	add_headings(&table,
-		     (const char *[]){ "CPUs", "Faults", "Switches", "IPC", "Verdict", "Cgroup" });
+	add_headings(&table, "CPUs|Faults|Switches|IPC|Verdict|Cgroup");
 	for (size_t i = 0; i < cgroups->count && i < LISTED_CGROUPS; i++) {
 		const struct account *cgroup = cgroups->items[i];
 		const struct labels *labels = &cgroup->subject->labels;
@@ -250,7 +255,7 @@ static void write_cpus(struct buffer *out, struct view *view)
 
 	if (count > LISTED_CPUS)
 		qsort_r(cpus, count, sizeof(*cpus), busier_cpu, view);
-	add_headings(&table, (const char *[]){ "CPU", "User", "System", "Idle", "IPC", "Verdict" });
+	add_headings(&table, "CPU|User|System|Idle|IPC|Verdict");
 	for (size_t i = 0; i < count && i < LISTED_CPUS; i++) {
 		struct cpu_times times = account_times(cpus[i]);
 
@@ -271,7 +276,7 @@ static void write_functions(struct buffer *out, const struct profile *profile, c
 {
 	struct table table = { .alignment = "rrl" };
 
-	add_headings(&table, (const char *[]){ "Self", "Total", "Function" });
+	add_headings(&table, "Self|Total|Function");
 	for (size_t i = 0;
 	     i < profile->function_count && i < LISTED_FUNCTIONS && profile->functions[i]->self > 0;
 	     i++) {
@@ -352,7 +357,7 @@ static void write_changes(struct buffer *out, const struct comparison *compariso
 {
 	struct table table = { .alignment = "lrrrrrl" };
 
-	add_headings(&table, (const char *[]){ "", "Before", "After", "Change", "", "Noise", "" });
+	add_headings(&table, "|Before|After|Change||Noise|");
 	for (size_t i = 0; i < comparison->count; i++) {
 		if (comparison->changes[i].is_total == totals)
 			add_change(&table, &comparison->changes[i]);

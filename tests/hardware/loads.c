@@ -171,15 +171,15 @@ static void *work(void *argument)
 int main(int argc, char **argv)
 {
 	const struct load *load = loads;
-	struct worker workers[2] = { 0 };
+	struct worker workers[2];
 	pthread_t second = 0;
 
 	while (argc > 1 && load->name && strcmp(load->name, argv[1]) != 0)
 		load++;
 	if (!load->name || argc != 3 + load->threads)
 		errx(2, "usage: loads KIND SECONDS CPU [SECOND_CPU]");
-	for (int i = 0; i < load->threads; i++)
-		workers[i] = (struct worker){ load, i, atoi(argv[3 + i]), atof(argv[2]), 0 };
+	workers[0] = (struct worker){ load, 0, atoi(argv[3]), atof(argv[2]), 0 };
+	workers[1] = (struct worker){ load, 1, atoi(argv[argc - 1]), atof(argv[2]), 0 };
 	if (load->threads == 2 && pthread_create(&second, NULL, work, &workers[1]) != 0)
 		errx(1, "cannot start a thread");
 	work(&workers[0]);

@@ -69,7 +69,7 @@ function profileCard({ profile }, id, title) {
     ]);
     return card(id, title,
         remark(`${profile.samples.toLocaleString("en")} samples of all processes`),
-        icicle(root, id, { rowHeight: 20, upward: true }),
+        icicle(root, id, { rowHeight: 20, flame: true }),
         table([[`Hottest functions${top === root ? "" : `, in shares of ${top.title}`}`, "name"],
             ["", "wide"], ["Self", "number"], ["With callees", "number"]], rows));
 }

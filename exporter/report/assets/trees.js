@@ -123,7 +123,7 @@ function sunburst(root, name) {
                     fill: branch.color,
                 }),
                 ring > 100 && room > 44 ? // so wide a ring has room for level text
-                    straightLabel(labelLines(branch, ring - 20, 3),
+                    straightLabel(labelLines(branch, Math.min(ring - 20, 1.25 * room), 3),
                         { transform: `translate(${polar(middle, inner + ring * 0.55)})` }) :
                     curvedLabel(labelLines(branch, room, ring / 14), middle, inner + ring / 2));
         });
@@ -146,17 +146,18 @@ function shortened(text, room) {
 }
 
 /** @param {Branch} root @param {string} name of the choice that holds the zoom
- * @param {{rowHeight: number, upward?: boolean}} style */
-function icicle(root, name, { rowHeight, upward }) {
+ * @param {{rowHeight: number, flame?: boolean}} style a flame graph grows upward, and its
+ * labels are shares of what is zoomed in on */
+function icicle(root, name, { rowHeight, flame }) {
     const top = zoomedBranch(root, name);
     return fullWidth(width => {
         const { places, depth } = layOut(top, 1 / width);
         const boxes = places.map(place => {
             const { branch } = place, x = place.start * width, room = place.size * width - 8;
-            const y = (upward ? depth - place.depth : place.depth) * rowHeight;
+            const y = (flame ? depth - place.depth : place.depth) * rowHeight;
             const back = branch === top && top.parent;
             const title = back ? `‹ ${branch.title}` : branch.title;
-            const share = quantity(branch.share, "share");
+            const share = quantity(flame ? place.size : branch.share, "share");
             const both = `${title} ${share}`;
             const lines = rowHeight >= 36 ? [title, share] :
                 [shortened(both, room) === both ? both : title];
