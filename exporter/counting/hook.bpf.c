@@ -178,8 +178,21 @@ int hook_switch(void *context __attribute__((unused)))
 	return 0;
 }
 
-/* A task that moves itself changes its CPU's cgroup without a switch. What was counted until then
- * is not its new cgroup's, and the kernel no longer says whose it is. */
+/* A task that moves itself changes its CPU's cgroup without a switch. The first to enter a cgroup,
+ * as when a service starts, passes here while it is still in its old one. */
+SEC("raw_tp/cgroup_notify_populated")
+int hook_populate(void *context __attribute__((unused)))
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	struct hook_cpu *state = bpf_map_lookup_elem(&cpus, &cpu);
+
+	if (state && state->open)
+		charge(state, cpu, (__u32)bpf_get_current_cgroup_id());
+	return 0;
+}
+
+/* Later ones are seen only after the move. What was counted until then is not their new cgroup's,
+ * and the kernel no longer says whose it is. */
 SEC("raw_tp/cgroup_attach_task")
 int hook_move(struct bpf_raw_tracepoint_args *context)
 {

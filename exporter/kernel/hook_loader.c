@@ -116,7 +116,7 @@ struct kernel_hook *kernel_hook_load(struct hook_memory *memory, struct error *e
 	    hook_bpf__load(program))
 		goto fail;
 	/* A kernel without tracepoints still gets the rest of the hook. */
-	program->links.hook_move = bpf_program__attach(program->progs.hook_move);
+	hook_bpf__attach(program);
 	memory->cpus = map_memory(&hook->cpus, program->maps.cpus);
 	memory->rows = map_memory(&hook->rows, program->maps.rows);
 	if (memory->cpus && memory->rows)

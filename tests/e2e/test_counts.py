@@ -107,14 +107,18 @@ def test_a_restarted_service_keeps_one_rising_series(cgroups, method):
     assert history.last.value(FAULTS, cgroup=label) == approx(100000, rel=0.02)
 
 
-def test_a_task_that_moves_itself_brings_no_counts_along(cgroups):
+@pytest.mark.parametrize("occupied", [False, True], ids=["empty", "occupied"])
+def test_a_task_that_moves_itself_brings_no_counts_along(cgroups, occupied):
     label = cgroups.label(cgroups.make("joined").name)
+    if occupied:
+        sleeper = subprocess.Popen(["sleep", "600"])
+        (cgroups.root / "joined/cgroup.procs").write_text(str(sleeper.pid))
     work_then_move = (f"{PROGRAMS}/workload -c{CPUS[-1]} faults 20000; "
                       f"{PROGRAMS}/workload -c{CPUS[-1]} -g{cgroups.root}/joined faults 1000; ")
     with counting(cgroups, "bpf") as exporter:
         serving(exporter, label)
-        subprocess.run(["sh", "-ec", work_then_move * 20], check=True, stdout=subprocess.DEVNULL)
-        assert later(exporter).value(FAULTS, cgroup=label) == approx(20000, rel=0.02)
+        subprocess.run(["sh", "-ec", work_then_move * 10], check=True, stdout=subprocess.DEVNULL)
+        assert later(exporter).value(FAULTS, cgroup=label) == approx(10000, rel=0.02)
 
 
 def test_a_task_that_never_leaves_its_cpu_is_counted_as_it_runs(cgroups):
