@@ -1,0 +1,1 @@
+"""The benchmarks; `python3 -m bench` runs them."""
