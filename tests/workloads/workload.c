@@ -128,19 +128,17 @@ static double run_steady(double seconds)
 	return rounds;
 }
 
-/* Retires that many instructions. */
+/* Retires that many instructions, 100 a turn. An emulator runs no-ops in next to no time. */
 static double run_loop(double instructions)
 {
-	unsigned long turns = (unsigned long)instructions / 2;
-
 #if defined(__aarch64__)
-	__asm__ volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(turns) : : "cc");
-#elif defined(__x86_64__)
-	__asm__ volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
-#else
-	errx(1, "no loop of %lu turns is written for this architecture", turns);
-#endif
+	unsigned long turns = (unsigned long)instructions / 100;
+
+	__asm__ volatile("1: .rept 98; nop; .endr; subs %0, %0, 1; b.ne 1b" : "+r"(turns) : : "cc");
 	return instructions;
+#else
+	errx(1, "a loop of %.0f instructions is written for arm64 only", instructions);
+#endif
 }
 
 /* Starts a peer that returns each byte, and faults once in 64 rounds. */
