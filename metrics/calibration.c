@@ -10,6 +10,14 @@ static const double memory_seconds = 3;
 /* Windows understate a storm of switches, since the hook slows it; but a count far beyond every
  * claim was made by someone whom no window saw, and belongs to the remainder. */
 static const double most_per_claim = 2.5;
+/* The weight of each frame in a rate's spread. */
+static const double spread_weight = 0.2;
+/* How far all claims may be off together, as when the hook's cost is misjudged. */
+static const double common_doubt = 0.1;
+
+enum {
+	MOST_ROUNDS = 4
+};
 
 static void add_anchor(struct calibration *calibration, int event)
 {
@@ -106,14 +114,24 @@ static void apply_to_cpu(struct calibration *calibration, int domain, const stru
 		if (anchor->domain != domain)
 			continue;
 		double count = sum_counts(anchor, reading->values);
-		double *recent = &standing->anchors[a].recent_count;
+		double *recent = &standing->stakes[a].recent_count;
 
 		*recent = *recent * kept + count;
 		if (fill)
 			count += *recent / standing->recent_seconds[domain] * busy * (1 - seen);
-		standing->anchors[a].whole = count;
+		standing->stakes[a].whole = count;
 		anchor->unshared += count;
 	}
+}
+
+static void learn_rate(struct stake *stake, double former_seconds, double kept, double count,
+		       double seconds)
+{
+	double surprise = fabs(count / seconds -
+			       (former_seconds > 0 ? stake->recent_count / former_seconds : 0));
+
+	stake->rate_spread += spread_weight * (surprise - stake->rate_spread);
+	stake->recent_count = stake->recent_count * kept + count;
 }
 
 /* A cgroup keeps what its windows saw, and claims its recent rate for the rest of its time. */
@@ -121,45 +139,115 @@ static void apply_to_cgroup(struct calibration *calibration, int domain, double 
 			    const struct reading *reading, struct standing *standing)
 {
 	const struct plan *plan = calibration->plan;
+	double seen = sum_seconds(plan, domain, reading->values);
 	double suggested = sum_seconds(plan, domain, reading->extrapolated);
 	double *recent_seconds = &standing->recent_seconds[domain];
 	double *unseen = &standing->unseen_seconds[domain];
-	double seen = sum_seconds(plan, domain, reading->values);
+
+	for (size_t a = 0; suggested > 0 && a < calibration->anchor_count; a++)
+		if (calibration->anchors[a].domain == domain)
+			learn_rate(&standing->stakes[a], *recent_seconds, kept,
+				   sum_counts(&calibration->anchors[a], reading->extrapolated),
+				   suggested);
+	if (suggested > 0)
+		*recent_seconds = *recent_seconds * kept + suggested;
 
 	/* Busy time is read a little apart from the windows, so either may be ahead for a while. */
 	*unseen = *unseen * kept + reading->seconds[domain] - seen;
-	if (suggested > 0)
-		*recent_seconds = *recent_seconds * kept + suggested;
 	bool only_ahead = suggested <= 0 && *unseen <= seen;
 	double claimed_seconds = *recent_seconds > 0 && !only_ahead ? fmax(*unseen, 0) : 0;
 
 	*unseen -= claimed_seconds;
 	for (size_t a = 0; a < calibration->anchor_count; a++) {
 		struct anchor *anchor = &calibration->anchors[a];
+		struct stake *stake = &standing->stakes[a];
 
 		if (anchor->domain != domain)
 			continue;
-		double *recent = &standing->anchors[a].recent_count;
+		stake->doubt = stake->rate_spread * claimed_seconds;
+		stake->claim = claimed_seconds > 0 ? fmax(stake->recent_count, 0) /
+							     *recent_seconds * claimed_seconds
+						   : 0;
+		stake->whole = sum_counts(anchor, reading->values);
+		anchor->unshared -= stake->whole;
+	}
+}
 
-		if (suggested > 0)
-			*recent = *recent * kept + sum_counts(anchor, reading->extrapolated);
-		if (claimed_seconds > 0 && *recent > 0)
-			standing->anchors[a].claim += *recent / *recent_seconds * claimed_seconds;
-		standing->anchors[a].whole = sum_counts(anchor, reading->values);
-		anchor->unshared -= standing->anchors[a].whole;
+static double most_award(const struct stake *stake)
+{
+	return most_per_claim * (stake->claim + stake->doubt);
+}
+
+/* Its claim, and its part of the `discrepancy` for each unit of variance. */
+static double award(const struct stake *stake, double discrepancy)
+{
+	return fmin(fmax(stake->claim + discrepancy * stake->variance, 0), most_award(stake));
+}
+
+/* Slices end at other times than frames do, so a claim may have to wait for its counts. Such
+ * arrears are added to the claims as far as the new ones leave room. Returns the claims' sum. */
+static double renew_arrears(struct standing *const *standings, size_t count, size_t a,
+			    double available)
+{
+	double claims = 0, arrears = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		claims += standings[i]->stakes[a].claim;
+		arrears += standings[i]->stakes[a].arrears;
+	}
+	double renewed = arrears > 0 ? fmin(fmax(available - claims, 0) / arrears, 1) : 0;
+
+	for (size_t i = 0; renewed > 0 && i < count; i++) {
+		struct stake *stake = &standings[i]->stakes[a];
+
+		stake->claim += renewed * stake->arrears;
+		stake->arrears *= 1 - renewed;
+	}
+	return claims + renewed * arrears;
+}
+
+/* The claims never add up to what went unseen. The difference is spread by least squares,
+ * so that a steady cgroup does not take on a neighbour's bursts. What one of them cannot
+ * take, being at a limit, goes round again. */
+static double find_discrepancy(struct standing *const *standings, size_t count, size_t a,
+			       double available, double *awards)
+{
+	double discrepancy = 0, claims = renew_arrears(standings, count, a, available);
+
+	for (size_t i = 0; i < count; i++) {
+		struct stake *stake = &standings[i]->stakes[a];
+
+		stake->variance = stake->doubt * stake->doubt +
+				  common_doubt * common_doubt * stake->claim * claims;
+	}
+	for (int round = 0;; round++) {
+		double movable = 0;
+
+		*awards = 0;
+		for (size_t i = 0; i < count; i++) {
+			const struct stake *stake = &standings[i]->stakes[a];
+			double awarded = stake->variance > 0 ? award(stake, discrepancy) : 0;
+
+			*awards += awarded;
+			movable += (!round || awarded > 0) && awarded < most_award(stake)
+					   ? stake->variance
+					   : 0;
+		}
+		if (round == MOST_ROUNDS || movable <= 0 || fabs(available - *awards) < 1)
+			return discrepancy;
+		discrepancy += (available - *awards) / movable;
 	}
 }
 
 static void share_out(struct anchor *anchor, size_t a, const struct frame *frame,
 		      struct standing *const *standings)
 {
-	double claims = 0, kept = exp(-frame->seconds / memory_seconds);
+	double kept = exp(-frame->seconds / memory_seconds), available = fmax(anchor->unshared, 0);
+	double awards,
+		discrepancy = find_discrepancy(standings, frame->count, a, available, &awards);
+	double met = awards > available ? available / awards : 1;
 
-	for (size_t i = 0; i < frame->count; i++)
-		claims += standings[i]->anchors[a].claim;
-	double met = claims > 0 ? fmin(fmax(anchor->unshared, 0) / claims, most_per_claim) : 0;
-
-	anchor->unshared -= met * claims;
+	anchor->unshared -= met * awards;
 	/* A window in the next frame may yet show whose it is. */
 	double to_remainder = fmin(anchor->unshared, anchor->left_over) * (1 - kept);
 
@@ -167,16 +255,17 @@ static void share_out(struct anchor *anchor, size_t a, const struct frame *frame
 	anchor->left_over = anchor->unshared;
 	for (size_t i = 0; i < frame->count; i++) {
 		const struct subject *subject = frame->readings[i].subject;
-		typeof(standings[i]->anchors[0]) *own = &standings[i]->anchors[a];
+		struct stake *stake = &standings[i]->stakes[a];
 
 		if (subject->scope != SCOPE_CGROUP)
 			continue;
-		own->whole += met * own->claim - own->debt;
-		if (!subject->name[1])
-			own->whole += to_remainder;
-		own->claim *= fmax(1 - met, 0) * kept;
-		own->debt = fmax(-own->whole, 0);
-		own->whole = fmax(own->whole, 0);
+		double awarded = stake->variance > 0 ? met * award(stake, discrepancy) : 0;
+		double whole = stake->whole + awarded - stake->debt +
+			       (subject->name[1] ? 0 : to_remainder);
+
+		stake->arrears = (stake->arrears + fmax(stake->claim - awarded, 0)) * kept;
+		stake->debt = fmax(-whole, 0);
+		stake->whole = fmax(whole, 0);
 	}
 }
 

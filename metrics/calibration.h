@@ -26,15 +26,21 @@ struct calibration {
 	size_t anchor_count;
 };
 
+/* One subject's part in one anchor. */
+struct stake {
+	double whole;	     /* the result, for the last frame */
+	double recent_count; /* with recent_seconds, its rate in the time that went unseen */
+	double rate_spread;  /* how far that rate has been off from one frame to the next */
+	double claim;	     /* on the unshared count */
+	double arrears;	     /* earlier claims that were not met */
+	double doubt;	     /* how far the claim may be off */
+	double variance;     /* the same squared, with what all claims share */
+	double debt;	     /* a cgroup found by subtraction can come out below zero */
+};
+
 /* One subject's state. A zeroed struct is a new subject. */
 struct standing {
-	struct {
-		double whole;	     /* the result, for the last frame */
-		double recent_count; /* with recent_seconds, its rate in the time that went unseen
-				      */
-		double claim;	     /* on the unshared count */
-		double debt;	     /* a cgroup found by subtraction can come out below zero */
-	} anchors[MAX_ANCHORS];
+	struct stake stakes[MAX_ANCHORS];
 	double recent_seconds[MAX_DOMAINS];
 	double unseen_seconds[MAX_DOMAINS];
 };

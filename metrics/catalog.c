@@ -310,6 +310,8 @@ static bool build(struct builder *builder, const struct catalog_options *options
 
 	for (size_t i = 0; ok && i < events->count; i++)
 		ok = builder_add_event(builder, FIRST_CORE_DOMAIN, events->items[i]);
+	catalog->context_switches =
+		catalog_find_event(catalog, FIRST_CORE_DOMAIN, "context_switches");
 	for (int d = FIRST_CORE_DOMAIN; ok && d < (int)catalog->domain_count; d++)
 		ok = add_events_and_terms(builder, d);
 	return ok && add_families(builder) && builder_add_user_events(builder) &&

@@ -103,6 +103,7 @@ struct catalog {
 	size_t domain_count;
 	struct event *events;
 	size_t event_count;
+	int context_switches; /* among the events */
 	struct term *terms;
 	size_t term_count;
 	struct family **families;

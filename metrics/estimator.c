@@ -163,7 +163,7 @@ static double whole_count(const struct turn *turn, int event)
 {
 	int anchor = turn->estimator->anchors[event];
 
-	return anchor == NO_INDEX ? NAN : turn->estimate->standing.anchors[anchor].whole;
+	return anchor == NO_INDEX ? NAN : turn->estimate->standing.stakes[anchor].whole;
 }
 
 /* The sampler that an input of a core domain rests on; NO_INDEX when it was counted throughout. */
@@ -397,7 +397,7 @@ static bool take_reading(const struct turn *turn, struct carry *work)
 		   reading->subject->scope != SCOPE_CGROUP;
 
 	for (size_t a = 0; a < estimator->calibration.anchor_count; a++)
-		any |= turn->estimate->standing.anchors[a].whole > 0;
+		any |= turn->estimate->standing.stakes[a].whole > 0;
 	if (!any || estimator->plan->prescaled)
 		return any;
 	evidence_add(&turn->estimate->evidence, &estimator->sampling, SOFTWARE_DOMAIN, reading, 0);

@@ -7,6 +7,8 @@
 
 /* A group that ran for less of its time than this says too little about the rest. */
 static const double least_running_share = 0.02;
+/* The cost of observing is partly assumed, so it is not believed to leave less than this. */
+static const double least_kept_share = 0.25;
 
 static void add(struct meter *meter, double **values, const struct plan *plan, int index,
 		struct charge charge, double factor)
@@ -34,15 +36,20 @@ void meter_add_scaled(struct meter *meter, const struct plan *plan, int group, s
 }
 
 void meter_add_window(struct meter *meter, const struct plan *plan, int group, struct charge charge,
-		      double stretch)
+		      double stretch, double lost_seconds)
 {
 	meter->reading.seconds[plan->groups[group].domain] += charge.seconds * stretch;
 	add(meter, &meter->reading.values, plan, group, charge, 1);
 	if (charge.running_seconds > least_running_share * charge.seconds)
 		stretch *= charge.seconds / charge.running_seconds;
 	/* Less is the time that turning to the next slice takes. */
-	if (stretch > 1.02)
-		add(meter, &meter->reading.extrapolated, plan, group, charge, stretch - 1);
+	if (stretch <= 1.02)
+		return;
+	double kept =
+		lost_seconds > 0 ? fmax(1 - lost_seconds / charge.seconds, least_kept_share) : 1;
+
+	charge.running_seconds *= kept;
+	add(meter, &meter->reading.extrapolated, plan, group, charge, stretch - 1);
 }
 
 void meter_reset(struct meter *meter)

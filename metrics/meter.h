@@ -20,9 +20,10 @@ struct charge {
 void meter_add_scaled(struct meter *meter, const struct plan *plan, int group,
 		      struct charge charge);
 
-/* For a cgroup's part of a window that stands for `stretch` times its own length. */
+/* For a cgroup's part of a window that stands for `stretch` times its own length. Observing took
+ * `lost_seconds` of that part, and takes none of the rest of the cgroup's time. */
 void meter_add_window(struct meter *meter, const struct plan *plan, int group, struct charge charge,
-		      double stretch);
+		      double stretch, double lost_seconds);
 
 void meter_reset(struct meter *meter); /* keeps the subject */
 void meter_free(struct meter *meter);  /* releases the subject too */

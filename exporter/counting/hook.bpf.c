@@ -14,6 +14,8 @@ const volatile __u32 rows_per_cpu = 1;
 /* From the kernel's BTF: bpf_array.ptrs, bpf_event_entry.event and perf_event.count. With
  * table_offset at 0, every count is read through its driver. */
 const volatile __u32 table_offset = 0, entry_offset = 0, count_offset = 0;
+/* Likewise task_struct.se.cfs_rq, cfs_rq.rq and rq.clock_task; 0 for a kernel without them. */
+const volatile __u32 queue_offset = 0, cpu_queue_offset = 0, clock_offset = 0;
 
 /* Sized before loading. */
 struct {
@@ -123,7 +125,20 @@ static __always_inline void read_events(struct hook_cpu *state, struct hook_row 
 			state->open = 0;
 }
 
-static __always_inline void charge(struct hook_cpu *state, __u32 cpu, __u32 cgroup)
+static __always_inline __u64 read_word(__u64 base, __u64 offset)
+{
+	__u64 word = 0;
+
+	if (base)
+		bpf_probe_read_kernel(&word, sizeof(word), (void *)(base + offset));
+	return word;
+}
+
+/* A row's time is set against the cgroup's busy time, so it is taken by the scheduler's clock where
+ * that is at hand, as `switched_at`. The scheduler starts a run as early as its wake-up, which for
+ * very short runs makes a tenth or more of a difference. */
+static __always_inline void charge(struct hook_cpu *state, __u32 cpu, __u32 cgroup,
+				   __u64 switched_at)
 {
 	__u64 entered = bpf_ktime_get_ns();
 	struct hook_row *row = row_of(state, cpu, cgroup);
@@ -132,10 +147,15 @@ static __always_inline void charge(struct hook_cpu *state, __u32 cpu, __u32 cgro
 		state->open = 0;
 		return;
 	}
-	row->nanoseconds += entered - state->charged_until;
 	read_events(state, row);
-	state->charged_until = bpf_ktime_get_ns();
-	state->cost_nanoseconds += state->charged_until - entered;
+	__u64 now = bpf_ktime_get_ns();
+
+	row->runs++;
+	row->nanoseconds += switched_at && state->switched_at ? switched_at - state->switched_at
+							      : now - state->charged_until;
+	state->switched_at = switched_at;
+	state->charged_until = now;
+	state->cost_nanoseconds += now - entered;
 	if (state->cost_nanoseconds > state->cost_limit)
 		state->open = 0;
 }
@@ -144,7 +164,7 @@ static __always_inline void charge(struct hook_cpu *state, __u32 cpu, __u32 cgro
 __noinline int hook_locate_count(struct hook_cpu *state, __u64 place);
 __noinline int hook_locate_count(struct hook_cpu *state, __u64 place)
 {
-	__u64 entry = 0, event = 0;
+	__u64 event = 0;
 
 	if (!state || place >= HOOK_MAX_EVENTS)
 		return -1;
@@ -153,15 +173,21 @@ __noinline int hook_locate_count(struct hook_cpu *state, __u64 place)
 	if (table_offset && (state->events.current >> place & 1)) {
 		/* Going through memory makes the map's address a number that may be added to. */
 		*address = (__u64)&perf_events;
-		__u64 slot = *address + table_offset + sizeof(entry) * state->events.indexes[place];
-
-		bpf_probe_read_kernel(&entry, sizeof(entry), (void *)slot);
-		if (entry)
-			bpf_probe_read_kernel(&event, sizeof(event),
-					      (void *)(entry + entry_offset));
+		event = read_word(
+			read_word(*address,
+				  table_offset + sizeof(__u64) * state->events.indexes[place]),
+			entry_offset);
 	}
 	*address = event ? event + count_offset : 0;
 	return 0;
+}
+
+static __always_inline __u64 locate_clock(void)
+{
+	__u64 task = clock_offset ? bpf_get_current_task() : 0;
+	__u64 cpu_queue = read_word(read_word(task, queue_offset), cpu_queue_offset);
+
+	return cpu_queue ? cpu_queue + clock_offset : 0;
 }
 
 SEC("perf_event")
@@ -173,7 +199,8 @@ int hook_switch(void *context __attribute__((unused)))
 	if (state) {
 		state->runs++;
 		if (state->open)
-			charge(state, cpu, (__u32)bpf_get_current_cgroup_id());
+			charge(state, cpu, (__u32)bpf_get_current_cgroup_id(),
+			       read_word(state->clock_address, 0));
 	}
 	return 0;
 }
@@ -200,7 +227,7 @@ int hook_move(struct bpf_raw_tracepoint_args *context)
 	struct hook_cpu *state = bpf_map_lookup_elem(&cpus, &cpu);
 
 	if (state && state->open && context->args[2] == bpf_get_current_task())
-		charge(state, cpu, UNKNOWN_CGROUP);
+		charge(state, cpu, UNKNOWN_CGROUP, 0);
 	return 0;
 }
 
@@ -214,7 +241,7 @@ int hook_flush(void *context __attribute__((unused)))
 	if (!state)
 		return 0;
 	if (state->open)
-		charge(state, cpu, (__u32)bpf_get_current_cgroup_id());
+		charge(state, cpu, (__u32)bpf_get_current_cgroup_id(), 0);
 	state->closed_end = state->first_row = state->end_row;
 	state->closed_runs = state->runs;
 	state->closed_nanoseconds = state->charged_until - state->opened_at;
@@ -222,6 +249,8 @@ int hook_flush(void *context __attribute__((unused)))
 
 	state->events = state->next;
 	state->runs = 0;
+	state->switched_at = 0;
+	state->clock_address = locate_clock();
 	state->cost_nanoseconds = 0;
 	state->cost_limit = state->allowance_nanoseconds;
 	state->open = state->events.count != 0;

@@ -33,7 +33,7 @@ struct hook_lane {
 struct unplaced {
 	struct hook_row row;
 	int software, group;
-	double stretch;
+	double stretch, lost_seconds_per_run;
 };
 
 struct hook_observer {
@@ -104,19 +104,21 @@ static void charge_row(const struct plan *plan, struct member *member, const str
 	double stopped = row->stopped_nanoseconds < row->nanoseconds
 				 ? 1e-9 * (double)row->stopped_nanoseconds
 				 : seconds;
+	double lost = item->lost_seconds_per_run * (double)row->runs;
 	size_t core_start = item->software == NO_INDEX ? 0 : plan->groups[item->software].count;
 
 	for (size_t i = 0; i < HOOK_MAX_EVENTS; i++)
 		counts[i] = (double)row->counts[i];
 	if (item->software != NO_INDEX)
 		meter_add_window(&member->meter, plan, item->software,
-				 (struct charge){ seconds, seconds, counts }, item->stretch);
+				 (struct charge){ seconds, seconds, counts }, item->stretch, lost);
 	else
 		member->meter.reading.seconds[SOFTWARE_DOMAIN] += seconds * item->stretch;
+	/* Cycles tick on while the hook runs, but not while a hypervisor answers its reads. */
 	if (item->group != NO_INDEX)
 		meter_add_window(&member->meter, plan, item->group,
 				 (struct charge){ seconds, seconds - stopped, counts + core_start },
-				 item->stretch);
+				 item->stretch, plan->catalog->identity.guest ? lost : 0);
 }
 
 static void place_row(struct hook_observer *own, const struct unplaced *item)
@@ -156,7 +158,7 @@ static bool add_displacement(struct displacement *displaced, const struct stratu
 
 /* With a stretch of 0, the rows are left over from counters that were closed. */
 static struct displacement take_rows(struct hook_observer *own, const struct lane_counters *lane,
-				     double stretch)
+				     double stretch, double seconds_per_run)
 {
 	const struct plan *plan = own->base.survey->plan;
 	size_t core_start = lane->software == NO_INDEX ? 0 : plan->groups[lane->software].count;
@@ -167,8 +169,8 @@ static struct displacement take_rows(struct hook_observer *own, const struct lan
 
 	for (uint32_t number = shared->taken; number != shared->closed_end; number++) {
 		struct hook_row *row = &ring[number & (own->memory.rows_per_cpu - 1)];
-		struct unplaced item = { *row, lane->software, own->lanes[lane->cpu].group,
-					 stretch };
+		struct unplaced item = { *row, lane->software, own->lanes[lane->cpu].group, stretch,
+					 seconds_per_run };
 
 		*row = (struct hook_row){ 0 };
 		if (stretch == 0)
@@ -233,7 +235,7 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 	shared->next = events;
 	shared->allowance_nanoseconds = (uint64_t)(1e9 * next.allowance_seconds);
 	bool flushed = kernel_hook_flush(own->hook, lane->cpu) == 0;
-	double now = kernel_now(), stretch = 0;
+	double now = kernel_now(), stretch = 0, seconds_per_run = 0;
 
 	counters_turn(&state->trigger, next.open && flushed);
 	if (flushed && state->open && shared->closed_nanoseconds) {
@@ -243,10 +245,11 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 		report.seconds = 1e-9 * (double)shared->closed_nanoseconds;
 		report.cost_seconds = inside + around;
 		report.cost_rate = inside / report.seconds + around / (now - state->opened_at);
+		seconds_per_run = dispatch_seconds + inside / (shared->closed_runs + 1);
 		stretch = window_stretch(&state->stood_until, stands_until, report.seconds);
 	}
 	if (flushed)
-		report.displaced = take_rows(own, lane, stretch);
+		report.displaced = take_rows(own, lane, stretch, seconds_per_run);
 	state->open = next.open && flushed;
 	state->group = next.group;
 	state->opened_at = now;

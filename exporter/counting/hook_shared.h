@@ -20,7 +20,8 @@ struct hook_row {
 	 * level 1 down and 0 past the cgroup's own level, place one that has since been removed. */
 	__u32 cgroup;
 	__u32 ancestors[HOOK_ANCESTORS];
-	__u64 nanoseconds;	   /* that the cgroup ran, without the hook's own time */
+	__u64 runs;
+	__u64 nanoseconds;	   /* that the cgroup ran */
 	__u64 stopped_nanoseconds; /* of those, while the kernel had the core group off the PMU */
 	__u64 counts[HOOK_MAX_EVENTS];
 };
@@ -49,6 +50,8 @@ struct hook_cpu {
 	struct hook_events events;
 	__u32 open, first_row, end_row, runs;
 	__u64 opened_at, charged_until, cost_nanoseconds, cost_limit, stopped_nanoseconds;
+	__u64 clock_address; /* of the scheduler's clock on this CPU, or 0 */
+	__u64 switched_at;   /* by that clock; 0 unless the last charge was at a switch */
 	__u64 last_counts[HOOK_MAX_EVENTS];
 	__u64 addresses[HOOK_MAX_EVENTS]; /* of the counts that are `current`, or 0 */
 } __attribute__((aligned(64)));

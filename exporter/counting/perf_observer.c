@@ -39,6 +39,7 @@ struct perf_lane {
 	struct counters mirrors[KIND_COUNT]; /* the CPU's own groups, read at the windows' edges */
 	int groups[KIND_COUNT];		     /* that the open window counts, or NO_INDEX */
 	bool parked;			     /* between windows */
+	double cost_seconds;		     /* of the window that is being closed */
 	double opened_at, stood_until[KIND_COUNT];
 };
 
@@ -286,6 +287,20 @@ static bool is_noise(const struct plan *plan, const struct watch *watch, const s
 	       watch->own.counts[cycles] < least * watch->whole.counts[cycles];
 }
 
+/* The window's cost falls on the cgroups as their context switches do. */
+static double lost_seconds(const struct perf_observer *own, const struct perf_lane *lane,
+			   const struct watch *watch)
+{
+	const struct plan *plan = own->base.survey->plan;
+	int at = group_position(&plan->groups[lane->groups[SOFTWARE]],
+				plan->catalog->context_switches);
+
+	if (at == NO_INDEX)
+		return 0;
+	return lane->cost_seconds * watch->own.counts[at] /
+	       fmax(own->watches[0]->whole.counts[at], 1);
+}
+
 static void charge_watches(struct perf_observer *own, struct perf_lane *lane, int kind,
 			   double stretch, struct displacement *displaced)
 {
@@ -314,7 +329,8 @@ static void charge_watches(struct perf_observer *own, struct perf_lane *lane, in
 		/* Left out, an idle CPU's time would be taken for work at the usual rate. */
 		if (is_noise(plan, watch, &plan->groups[g]))
 			memset(watch->own.counts, 0, sizeof(watch->own.counts));
-		meter_add_window(&watch->member->meter, plan, g, watch->own.charge, stretch);
+		meter_add_window(&watch->member->meter, plan, g, watch->own.charge, stretch,
+				 kind == SOFTWARE ? lost_seconds(own, lane, watch) : 0);
 	}
 }
 
@@ -368,6 +384,7 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 		report.cost_seconds =
 			switches.counts[0] *
 			(switch_seconds + switch_seconds_per_counter * (double)hardware);
+		lane->cost_seconds = report.cost_seconds;
 		report.cost_rate = report.cost_seconds / report.seconds;
 	}
 	for (int kind = 0; kind < KIND_COUNT; kind++)

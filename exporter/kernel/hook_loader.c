@@ -58,33 +58,52 @@ static int member_offset(const struct btf *btf, int type_id, const char *name)
 	return -1;
 }
 
-/* Where the hook finds an event's count without calling its driver. BTF takes a while to read,
- * and stays the same, so it is read once. A kernel without it only makes the hook slower. */
+/* Where the hook finds an event's count without calling its driver, and the scheduler's clock. BTF
+ * takes a while to read, and stays the same, so it is read once. The hook works without it. */
 static void set_offsets(struct hook_bpf *program)
 {
-	static const char *const members[][2] = { { "bpf_array", "ptrs" },
-						  { "bpf_event_entry", "event" },
-						  { "perf_event", "count" } };
-	static int offsets[ARRAY_LEN(members)];
+	enum {
+		TABLE,
+		ENTRY,
+		COUNT,
+		ENTITY,
+		QUEUE,
+		CPU_QUEUE,
+		CLOCK,
+		MEMBER_COUNT
+	};
+	static const char *const members[MEMBER_COUNT][2] = {
+		[TABLE] = { "bpf_array", "ptrs" },	[ENTRY] = { "bpf_event_entry", "event" },
+		[COUNT] = { "perf_event", "count" },	[ENTITY] = { "task_struct", "se" },
+		[QUEUE] = { "sched_entity", "cfs_rq" }, [CPU_QUEUE] = { "cfs_rq", "rq" },
+		[CLOCK] = { "rq", "clock_task" },
+	};
+	static int offsets[MEMBER_COUNT];
 	static bool tried;
 
 	if (!tried) {
 		struct btf *btf = btf__parse_raw("/sys/kernel/btf/vmlinux");
 
-		for (size_t i = 0; i < ARRAY_LEN(members); i++)
-			offsets[i] = btf ? member_offset(btf,
-							 btf__find_by_name_kind(btf, members[i][0],
-										BTF_KIND_STRUCT),
-							 members[i][1])
-					 : -1;
+		for (size_t i = 0; i < MEMBER_COUNT; i++) {
+			int type = btf ? btf__find_by_name_kind(btf, members[i][0], BTF_KIND_STRUCT)
+				       : -1;
+
+			offsets[i] = member_offset(btf, type, members[i][1]);
+		}
 		btf__free(btf);
 		tried = true;
 	}
-	if (offsets[0] < 0 || offsets[1] < 0 || offsets[2] < 0)
-		return;
-	program->rodata->table_offset = (__u32)offsets[0];
-	program->rodata->entry_offset = (__u32)offsets[1];
-	program->rodata->count_offset = (__u32)offsets[2];
+	if (offsets[TABLE] >= 0 && offsets[ENTRY] >= 0 && offsets[COUNT] >= 0) {
+		program->rodata->table_offset = (__u32)offsets[TABLE];
+		program->rodata->entry_offset = (__u32)offsets[ENTRY];
+		program->rodata->count_offset = (__u32)offsets[COUNT];
+	}
+	if (offsets[ENTITY] >= 0 && offsets[QUEUE] >= 0 && offsets[CPU_QUEUE] >= 0 &&
+	    offsets[CLOCK] >= 0) {
+		program->rodata->queue_offset = (__u32)(offsets[ENTITY] + offsets[QUEUE]);
+		program->rodata->cpu_queue_offset = (__u32)offsets[CPU_QUEUE];
+		program->rodata->clock_offset = (__u32)offsets[CLOCK];
+	}
 }
 
 static void *map_memory(struct mapping *mapping, const struct bpf_map *map)

@@ -164,6 +164,7 @@ def test_in_a_storm_the_hook_keeps_its_budget_and_totals_stay_true(read_seconds,
     """Two cgroups hand a CPU back and forth 20,000 times a second. The hook slows the windows
     that it samples."""
     with Simulation("zen5", cpus=2, quantum=50e-6, sanitized=False,
+                    hypervisor="QEMU" if read_seconds > 1e-6 else "",
                     costs={"hardware_read": read_seconds}) as sim:
         sim.start("/ping", COMPUTE, cpus=[0])
         sim.start("/pong", MEMORY_BOUND, cpus=[0], pattern=Pattern(run=25e-6, sleep=1e-6))

@@ -66,7 +66,7 @@ static void run_slice(struct bench *bench, int cgroup, int group, const double *
 	struct charge charge = { 0.25, 0.25, counts };
 
 	meter_add_scaled(&bench->meters[CPU], bench->plan, group, charge);
-	meter_add_window(&bench->meters[cgroup], bench->plan, group, charge, 1);
+	meter_add_window(&bench->meters[cgroup], bench->plan, group, charge, 1, 0);
 	bench->meters[CPU].reading.seconds[bench->plan->groups[group].domain] += 0.25;
 }
 
@@ -250,15 +250,19 @@ UNIT_TEST(windows_that_the_hook_slowed_are_calibrated_to_the_cpus_total)
 		bench.meters[CPU].reading.seconds[SOFTWARE_DOMAIN] = 1;
 		meter_add_window(&bench.meters[FIRST], bench.plan, 0,
 				 (struct charge){ 0.005, 0.005, (double[]){ 2800, 2800, 2800 } },
-				 100);
+				 100, 0);
 		meter_add_window(&bench.meters[SECOND], bench.plan, 0,
 				 (struct charge){ 0.005, 0.005, (double[]){ 1400, 1400, 1400 } },
-				 100);
+				 100, 0);
 		snapshot_release(snapshot);
 		snapshot = end_second(&bench);
 	}
-	assert_near("first", value_of(snapshot, FIRST, "context_switches").total, 4e6, 1);
-	assert_near("second", value_of(snapshot, SECOND, "context_switches").total, 2e6, 1);
+	assert_near("first", value_of(snapshot, FIRST, "context_switches").total, 4e6, 8e4);
+	assert_near("second", value_of(snapshot, SECOND, "context_switches").total, 2e6, 8e4);
+	assert_near("both",
+		    value_of(snapshot, FIRST, "context_switches").total +
+			    value_of(snapshot, SECOND, "context_switches").total,
+		    6e6, 1);
 	assert_near("remainder", value_of(snapshot, ROOT, "context_switches").total, 0, 1);
 	snapshot_release(snapshot);
 	bench_close(&bench);
