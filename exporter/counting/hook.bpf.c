@@ -214,7 +214,7 @@ int hook_populate(void *context __attribute__((unused)))
 	struct hook_cpu *state = bpf_map_lookup_elem(&cpus, &cpu);
 
 	if (state && state->open)
-		charge(state, cpu, (__u32)bpf_get_current_cgroup_id());
+		charge(state, cpu, (__u32)bpf_get_current_cgroup_id(), 0);
 	return 0;
 }
 
