@@ -160,28 +160,36 @@ static void write_metrics(struct buffer *out, const struct view *view)
 	section(out, title, &table, false);
 }
 
+/* A table has one row for each subject, so on a hybrid processor it takes the core type that ran
+ * most of the subject's cycles. */
+static int main_domain(const struct view *view, const struct account *account)
+{
+	int best = FIRST_CORE_DOMAIN;
+	double most = 0;
+
+	for (int domain = FIRST_CORE_DOMAIN; domain < (int)view->catalog->domain_count; domain++) {
+		int cycles = view_find(view, "cycles", domain);
+
+		if (cycles != NO_INDEX && account->values[cycles].total > most) {
+			most = account->values[cycles].total;
+			best = domain;
+		}
+	}
+	return best;
+}
+
 static double gauge(const struct view *view, const struct account *account, const char *id)
 {
-	double value = NAN;
+	int metric = view_find(view, id, main_domain(view, account));
 
-	/* On a hybrid processor, that of the first core type that ran it. */
-	for (size_t domain = FIRST_CORE_DOMAIN;
-	     domain < view->catalog->domain_count && isnan(value); domain++) {
-		int metric = view_find(view, id, (int)domain);
-
-		value = metric == NO_INDEX ? NAN : account->values[metric].gauge;
-	}
-	return value;
+	return metric == NO_INDEX ? NAN : account->values[metric].gauge;
 }
 
 static void add_verdict_cell(struct table *table, const struct view *view,
 			     const struct account *account)
 {
-	const char *title = NULL;
+	const char *title = verdict_of(view, account, main_domain(view, account)).title;
 
-	for (size_t domain = FIRST_CORE_DOMAIN; domain < view->catalog->domain_count && !title;
-	     domain++)
-		title = verdict_of(view, account, (int)domain).title;
 	table_add(table, "%s", title ? title : "");
 }
 

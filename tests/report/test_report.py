@@ -98,6 +98,15 @@ def test_what_a_file_lacks_is_absent_and_explained(tmp_path):
     assert "odd" in output("--cpu=zen4", path).partition("Not measured")[2]
 
 
+def test_a_hybrids_cgroup_is_listed_with_the_core_type_that_ran_most_of_it(tmp_path):
+    with Simulation("alderlake", cpus=4) as sim:
+        sim.start("/job", Profile(ipc=3), cpus=[0])
+        sim.start("/job", Profile(ipc=.5), cpus=[2, 3])
+        sim.execute("record", "-n", 10, "-o", tmp_path / "job")
+    [row] = [line for line in output(tmp_path / "job").splitlines() if line.endswith(" /job")]
+    assert " 0.50 " in row
+
+
 def test_names_cannot_steer_a_terminal(tmp_path):
     with Simulation("zen5", cpus=1) as sim:
         sim.start("/a\x1b[2J\x9b\u202eb")
