@@ -17,7 +17,7 @@ from workloads import counts_by_role
 
 IMAGES = BUILD / "guest"
 ANSWER_END = re.compile(rb"@@ (\d+)\n")
-ANSWER_SECONDS = 120
+ANSWER_SECONDS = 300
 CGROUPS = "/sys/fs/cgroup"
 
 # On a fresh v2 mount the kernel refuses cgroup events until some controller is enabled.
@@ -28,10 +28,13 @@ HYBRID = f"{V1} && mkdir {CGROUPS}/unified && mount -t cgroup2 none {CGROUPS}/un
 
 
 class Guest:
-    def __init__(self, cpus=2, mounts=V2, pmu=True):
+    def __init__(self, cpus=2, mounts=V2, pmu=True, slow=False):
+        """A slow guest takes 32 ns for an instruction, so a load that runs for a given time, as the
+        probe's does, is quick to emulate."""
         self.qemu = subprocess.Popen(
             ["qemu-system-aarch64", "-M", "virt", "-smp", str(cpus), "-m", "512",
-             "-cpu", f"neoverse-n1,pmu={'on' if pmu else 'off'}", "-icount", "shift=0",
+             "-cpu", f"neoverse-n1,pmu={'on' if pmu else 'off'}",
+             "-icount", f"shift={5 if slow else 0}",
              "-display", "none", "-serial", "stdio", "-nic", "none", "-no-reboot",
              "-kernel", IMAGES / "vmlinuz", "-initrd", IMAGES / "initramfs.cpio",
              "-append", "console=ttyAMA0 quiet panic=-1"],
@@ -65,15 +68,21 @@ class Guest:
     def write(self, path, text):
         self.run(f"printf '%s\\n' {shlex.join(text.splitlines())} >{path}")
 
+    def make_cgroup(self, name, hierarchy=CGROUPS):
+        self.run(f"mkdir -p {hierarchy}/{name}")
+        return f"{hierarchy}/{name}"
+
     def counts(self, line):
         """What the workloads on that line printed, by role."""
         return counts_by_role(self.run(line))
 
     def probe(self, prefix=""):
-        """The probe's JSON and its text."""
-        command = f"{prefix} pmu_exporter probe"
-        return (json.loads(self.attempt(f"{command} --json 2>/dev/null")[1]),
-                self.attempt(command)[1])
+        return json.loads(self.run(f"{prefix} pmu_exporter probe --json"))
+
+    def seconds_for(self, line):
+        """By the guest's clock, which a loaded host does not stretch."""
+        first, last = self.run(f"cat /proc/uptime; {line}; cat /proc/uptime").splitlines()
+        return float(last.split()[0]) - float(first.split()[0])
 
     def __enter__(self):
         return self
@@ -89,8 +98,9 @@ class GuestExporter:
     def __init__(self, guest, config="{}", prefix=""):
         self.guest = guest
         guest.write("/tmp/config.yaml", config)
-        guest.run(f"{prefix} pmu_exporter --config.file=/tmp/config.yaml 2>/tmp/log & daemon=$!")
-        wait_for(self._is_ready, "the exporter to be ready")
+        guest.run(f"{prefix} pmu_exporter --interval=200ms --config.file=/tmp/config.yaml "
+                  "2>/tmp/log & daemon=$!")
+        wait_for(self._is_ready, "the exporter to be ready", ANSWER_SECONDS)
 
     def _is_ready(self):
         assert self.guest.attempt("kill -0 $daemon")[0] == 0, self.log()
@@ -105,6 +115,11 @@ class GuestExporter:
     def scrape(self):
         return Scrape(self.guest.run(
             f"wget -qO- --header='Accept: {OPENMETRICS}' http://127.0.0.1:10180/metrics"))
+
+    def scrape_later(self, seconds=0.8):
+        """Waits without polling, since a scrape's instructions would be counted."""
+        self.guest.run(f"sleep {seconds}")
+        return self.scrape()
 
     def scrape_until(self, condition, what, seconds=60.0):
         return wait_for(lambda: (scrape := self.scrape()) and condition(scrape) and scrape,
