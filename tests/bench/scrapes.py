@@ -18,7 +18,7 @@ from harness.sim_work import COMPUTE, FRONTEND_BOUND, MEMORY_BOUND, steady
 
 ROUNDS = 11
 SAMPLES = 20000
-PODS = 330
+PODS = 366
 CPUS = 8
 
 
@@ -77,6 +77,9 @@ def cost(results: Results) -> None:
         pid = exporter.process.pid
         with node_exporter(text) as (peer_pid, peer_url):
             before = work_done()
+            sim.run(1)
+            # The peak is to be of the measured scrapes, not of the plain ones above.
+            Path(f"/proc/{pid}/clear_refs").write_text("5")
             for name in interleaved(["pmu_exporter", "node_exporter"], ROUNDS):
                 if name == "node_exporter":
                     milliseconds, body = scrape(peer_pid, peer_url)
@@ -86,9 +89,9 @@ def cost(results: Results) -> None:
                     times["again"].append(scrape(pid, exporter.url)[0])
                 times[name].append(milliseconds)
                 assert samples_in(gzip.decompress(body)) >= SAMPLES, f"{name} left samples out"
-            renders, compressions = (now - then for now, then in zip(work_done(), before))
             memory = {"pmu_exporter, the simulator included": resident_megabytes(pid),
                       "node_exporter": resident_megabytes(peer_pid)}
+            renders, compressions = (now - then for now, then in zip(work_done(), before))
 
     results.heading(f"CPU time for a gzip scrape of {samples_in(text):,} samples "
                     f"({len(text) / 1e6:.1f} MB), of a fresh snapshot")
