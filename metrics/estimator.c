@@ -9,6 +9,8 @@
 
 /* Work that no group has sampled for this long is given up. Booked later, it would be a spike. */
 static const double longest_carry_seconds = 300;
+/* Busy time is rounded, so this much of it may come without any cycles. */
+static const double slight_work_seconds = 0.05;
 
 /* Work that waits to be booked for one metric; a tree's waits at its root. */
 struct carry {
@@ -323,10 +325,12 @@ static void advance_rotated(const struct turn *turn, size_t first, size_t end,
 		outcome = own == OUTCOME_BOOKED ? outcome : own;
 	}
 	if (outcome == OUTCOME_UNMEASURED || !(carry->cycles > 0)) {
-		/* No cycles means no events: that zero is a measurement. */
+		/* No cycles means no events: that zero is a measurement, unless there was work. */
+		if (outcome != OUTCOME_UNMEASURED)
+			outcome = carry->busy_seconds > slight_work_seconds ? OUTCOME_WAITING
+									    : OUTCOME_BOOKED;
 		for (size_t column = first; column < end; column++)
-			estimator->increments[column].outcome =
-				outcome == OUTCOME_UNMEASURED ? outcome : OUTCOME_BOOKED;
+			estimator->increments[column].outcome = outcome;
 		*carry = (struct carry){ .busy_seconds = outcome == OUTCOME_UNMEASURED
 								 ? 0
 								 : fmax(carry->busy_seconds, 0),
