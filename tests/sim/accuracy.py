@@ -4,6 +4,8 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import redirect_stdout
+from io import StringIO
 from math import ceil
 
 from harness.sim import Simulation, served
@@ -84,7 +86,8 @@ def main(seed_count: int) -> None:
           f"and MPKI over {MPKI_SECONDS} s in percent\n")
     print("| Pod | Method |", " | ".join(MODELS), "|\n|---|---|" + "---|" * len(MODELS))
     for method, hard in (("bpf", False), ("perf", False), ("bpf", True)):
-        results = [measure(model, range(seed_count), method, hard) for model in MODELS]
+        with redirect_stdout(StringIO()):  # each daemon's log
+            results = [measure(model, range(seed_count), method, hard) for model in MODELS]
         for pod in dict.fromkeys(name for name, _ in results[0]):
             cells = [", ".join(f"{percentile_95(errors[pod, figure]):.1f}{unit}"
                                for figure, unit in (("level 1", ""), ("MPKI", "%"))

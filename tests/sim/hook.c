@@ -63,7 +63,7 @@ static __u64 bpf_get_current_ancestor_cgroup_id(int level)
 #define SEC(name)
 #define __noinline
 #define __uint(name, value) int(*(name))[value]
-#define __type(name, type) typeof(type) *(name)
+#define __type(name, type) type *name /* NOLINT(bugprone-macro-parentheses) */
 #define const
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #include "exporter/counting/hook.bpf.c" /* NOLINT(bugprone-suspicious-include) */

@@ -244,5 +244,5 @@ json_t *scenario_truth(void)
 			 machine.calls, "charged", machine.charged, "pinned_opens",
 			 machine.pinned_opens, "own_time", machine.own_time, "descriptors",
 			 (json_int_t)machine.descriptor_count, "event_bytes",
-			 (json_int_t)(machine.event_count * sizeof(struct event)));
+			 (json_int_t)machine.event_count * (json_int_t)sizeof(struct event));
 }
