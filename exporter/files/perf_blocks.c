@@ -252,7 +252,8 @@ static bool take_line(struct perf_blocks *blocks, struct perf_block *block, cons
 	}
 	blocks->timed = !isnan(line->time);
 	blocks->holding = true;
-	blocks->last_count_offset = stream->offset;
+	if (blocks->dialect.format)
+		blocks->last_count_offset = stream->offset;
 	return true;
 }
 

@@ -141,10 +141,11 @@ bool perf_stat_command_for_model(const char *model, struct buffer *out, struct e
 		.all_sets = true,
 	};
 	struct catalog *catalog = catalog_new(&options, err);
-	struct group groups[MAX_DOMAINS] = { 0 };
 
 	if (!catalog)
 		return false;
+	struct group *groups = xcalloc(MAX_DOMAINS, sizeof(*groups));
+
 	for (size_t i = 0; i < catalog->event_count; i++) {
 		struct group *group = &groups[catalog->events[i].domain];
 
@@ -156,6 +157,7 @@ bool perf_stat_command_for_model(const char *model, struct buffer *out, struct e
 	perf_stat_command(plan, out);
 	for (size_t i = 0; i < MAX_DOMAINS; i++)
 		free(groups[i].events);
+	free(groups);
 	plan_release(plan);
 	catalog_release(catalog);
 	return true;

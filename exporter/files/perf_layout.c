@@ -14,7 +14,7 @@ enum {
 
 /* The groups while they are put together. */
 struct draft {
-	struct group groups[MAX_GROUPS];
+	struct group *groups; /* with room for MAX_GROUPS */
 	size_t group_count;
 	int *events; /* for each column, or NO_INDEX */
 	enum reason *reasons;
@@ -324,6 +324,7 @@ static void adopt(struct perf_layout *layout, struct draft *draft)
 static void make_plan(struct perf_layout *layout, const struct perf_blocks *blocks)
 {
 	struct draft draft = {
+		.groups = xcalloc(MAX_GROUPS, sizeof(struct group)),
 		.events = xcalloc(layout->count, sizeof(int)),
 		.reasons = xcalloc(layout->catalog->event_count, sizeof(enum reason)),
 	};
@@ -345,6 +346,7 @@ static void make_plan(struct perf_layout *layout, const struct perf_blocks *bloc
 	adopt(layout, &draft);
 	for (size_t i = 0; i < draft.group_count; i++)
 		free(draft.groups[i].events);
+	free(draft.groups);
 	free(draft.events);
 	free(draft.reasons);
 	free(columns);

@@ -414,6 +414,21 @@ static bool read_first_blocks(struct perf_stat *reader, struct error *err)
 	return true;
 }
 
+/* Much text has a line such as "12 apples". Without perf's form, it takes a known event. */
+static bool check_is_perf(const struct perf_stat *reader, struct error *err)
+{
+	const struct perf_layout *layout = &reader->layout;
+	bool known = reader->blocks.dialect.format || reader->blocks.run;
+
+	for (size_t i = 0; i < layout->count; i++)
+		known |= layout->uses[i].role != COLUMN_UNUSED ||
+			 layout->uses[i].match.event != NO_INDEX;
+	return known || FAIL(err,
+			     "%s is no recording, and has no counts of a known event; check the "
+			     "file, or add --cpu MODEL",
+			     reader->blocks.stream->name);
+}
+
 static void *perf_stat_open(struct reader_context *context, struct error *err)
 {
 	struct perf_stat *reader = xcalloc(1, sizeof(*reader));
@@ -424,7 +439,8 @@ static void *perf_stat_open(struct reader_context *context, struct error *err)
 	reader->time_in_run = NAN;
 	if (!read_first_blocks(reader, err) ||
 	    !perf_model_choose(context->options.model, &reader->blocks, &reader->block,
-			       &reader->layout, err)) {
+			       &reader->layout, err) ||
+	    !check_is_perf(reader, err)) {
 		perf_stat_close(reader);
 		return NULL;
 	}

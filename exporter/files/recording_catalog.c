@@ -164,7 +164,7 @@ static bool read_group(struct recorded_plan *out, const json_t *members,
 static bool read_groups(struct recorded_plan *out, const json_t *lists, struct catalog *catalog,
 			const enum reason *reasons)
 {
-	struct group groups[RECORDING_MAX_GROUPS + 1] = { 0 };
+	struct group *groups = xcalloc(RECORDING_MAX_GROUPS + 1, sizeof(*groups));
 	bool valid = json_array_size(lists) <= RECORDING_MAX_GROUPS;
 	size_t count = 0, width = 0;
 
@@ -177,6 +177,7 @@ static bool read_groups(struct recorded_plan *out, const json_t *lists, struct c
 		out->plan = plan_new(catalog, groups, count, reasons, false);
 	for (size_t i = 0; i <= count; i++)
 		free(groups[i].events);
+	free(groups);
 	return valid;
 }
 
@@ -184,12 +185,14 @@ bool recorded_plan_read(struct recorded_plan *out, const json_t *record,
 			const struct event_matcher *matcher, struct input_info *info)
 {
 	enum reason *reasons = xcalloc(info->catalog->event_count, sizeof(*reasons));
+	struct recorded_plan fresh = { 0 };
+	bool valid =
+		read_domains(&fresh, json_object_get(record, "domains"), info->catalog) &&
+		read_events(&fresh, json_object_get(record, "events"), matcher, info, reasons) &&
+		read_groups(&fresh, json_object_get(record, "groups"), info->catalog, reasons);
 
 	recorded_plan_free(out);
-	bool valid = read_domains(out, json_object_get(record, "domains"), info->catalog) &&
-		     read_events(out, json_object_get(record, "events"), matcher, info, reasons) &&
-		     read_groups(out, json_object_get(record, "groups"), info->catalog, reasons);
-
+	*out = fresh;
 	free(reasons);
 	return valid;
 }

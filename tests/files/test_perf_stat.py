@@ -288,11 +288,13 @@ def test_bandwidth_needs_a_length():
 
 @pytest.mark.parametrize("text, words", [
     ("", "has no counts"), ("hello\n", "has no counts"), (b"\x1f\x8b\x08", "zcat"),
+    ("12 apples\n", "no counts of a known event"),
     (CSV.encode("utf-16"), "iconv"), (b"PERFILE2h", "perf.data"),
     (CSV.replace("4000000123", "4.00E+09"), ':2: the numbers in "4.00E+09,,cycles'),
     (CSV.replace("1234500000", "n/a"), ':1: the numbers in "1234.50,msec'),
     (intervals(1) + intervals(2).replace("cycles", "cs", 1) + intervals(3), "(cs)"),
     (CSV.replace("4000000123", "-5"), ':2: the numbers in "-5,'),
+    (("12 apples" + " " * 10**5 + "\n") * 700, "no count from perf stat in 64 MiB"),
     ("x" * (2**20 + 1), "line over the limit"),
     (csv(*[(1, f"e{n}") for n in range(4097)]), ":4097: over the limit of 4096 events")],
     ids=lambda value: repr(value[:16]))
