@@ -9,6 +9,7 @@ from bench import collection, scrapes, switches
 from bench.results import Results
 from harness import BUILD, ROOT
 from harness.cgroups import why_no_cgroups
+from sim.cost import large_machine
 
 
 def files(results: Results) -> None:
@@ -22,6 +23,7 @@ ROWS = {
     "collection": collection.cost,
     "scrape": scrapes.cost,
     "scale": collection.scale,
+    "simulated": large_machine,
     "startup": collection.startup,
     "files": files,
 }

@@ -163,13 +163,15 @@ def golden_cove(w: Work) -> Events:
     }
 
 
-def atom(w: Work, retiring: int) -> Events:
-    """Level 1 only."""
+def atom(w: Work, retiring: int, hitm: Code) -> Events:
+    """Level 1 and coherence only."""
     return intel_architectural(w) | {
         "topdown-fe-bound": (x86(0x71), w.slots["frontend_bound"]),
         "topdown-bad-spec": (x86(0x73), w.slots["bad_speculation"]),
         "topdown-be-bound": (x86(0x74), w.slots["backend_bound"]),
         "topdown-retiring": (x86(retiring), w.slots["retiring"]),
+        "loads that hit a modified line": (hitm, w.count["hitm"]),
+        "MACHINE_CLEARS.MEMORY_ORDERING": (x86(0xc3, 2), w.count["memory_ordering_clear"]),
     }
 
 

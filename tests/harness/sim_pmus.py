@@ -69,9 +69,10 @@ GOLDEN_COVE_LIMITS = [
 golden_cove = partial(Core, events=cores.golden_cove, width=6, general=8, formats=BIG_FORMATS,
                       tree=cores.INTEL_TREE, fixed=(*INTEL_FIXED, "slots"),
                       limits=GOLDEN_COVE_LIMITS)
-CRESTMONT = Core("cpu", partial(cores.atom, retiring=0x72), 6, 8, INTEL_FORMATS, fixed=INTEL_FIXED)
-GRACEMONT = Core("cpu_atom", partial(cores.atom, retiring=0xc2), 5, 6, INTEL_FORMATS,
-                 fixed=INTEL_FIXED, core_type="efficient")
+CRESTMONT = Core("cpu", partial(cores.atom, retiring=0x72, hitm=x86(0xd4, 8)), 6, 8,
+                 INTEL_FORMATS, fixed=INTEL_FIXED)
+GRACEMONT = Core("cpu_atom", partial(cores.atom, retiring=0xc2, hitm=x86(0xd1, 0x20)), 5, 6,
+                 INTEL_FORMATS, fixed=INTEL_FIXED, core_type="efficient")
 amd = partial(Core, "cpu", general=6,
               formats="event=0-7,32-35 umask=8-15 edge=18 inv=23 cmask=24-31")
 arm = partial(Core, "armv8_pmuv3_0", general=6, fixed=["cycles"],

@@ -4,7 +4,9 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
+from functools import partial
 from io import StringIO
 from math import ceil
 
@@ -86,8 +88,10 @@ def main(seed_count: int) -> None:
           f"and MPKI over {MPKI_SECONDS} s in percent\n")
     print("| Pod | Method |", " | ".join(MODELS), "|\n|---|---|" + "---|" * len(MODELS))
     for method, hard in (("bpf", False), ("perf", False), ("bpf", True)):
-        with redirect_stdout(StringIO()):  # each daemon's log
-            results = [measure(model, range(seed_count), method, hard) for model in MODELS]
+        # The workers inherit the redirection, which keeps the daemons' logs out of the table.
+        with redirect_stdout(StringIO()), ProcessPoolExecutor(len(MODELS)) as pool:
+            results = list(pool.map(
+                partial(measure, seeds=range(seed_count), method=method, hard=hard), MODELS))
         for pod in dict.fromkeys(name for name, _ in results[0]):
             cells = [", ".join(f"{percentile_95(errors[pod, figure]):.1f}{unit}"
                                for figure, unit in (("level 1", ""), ("MPKI", "%"))

@@ -4,7 +4,7 @@ $(BUILD)/tests/sim/pmu_exporter: $(call objects,$(MAIN) $(wildcard tests/sim/*.c
 
 test-programs sanitized-programs: $(BUILD)/tests/sim/pmu_exporter
 
-SEEDS ?= 100
+SEEDS ?= 60
 accuracy: ## Measure the errors on the simulated PMU, over SEEDS seeds
 	@scripts/install-packages build test
 	@$(MAKE) -s -j$(JOBS) $(BUILD)/tests/sim/pmu_exporter
@@ -13,6 +13,7 @@ accuracy: ## Measure the errors on the simulated PMU, over SEEDS seeds
 lint-all: lint-sim
 lint-sim:
 	cd tests && $(PYTHON) -m mypy --strict --allow-untyped-calls --follow-imports=silent \
-		--cache-dir=$(abspath $(BUILD))/mypy-sim sim/accuracy.py sim/checks.py harness/sim*.py
+		--cache-dir=$(abspath $(BUILD))/mypy-sim sim/accuracy.py sim/checks.py sim/cost.py \
+		harness/sim*.py
 
 .PHONY: accuracy lint-sim
