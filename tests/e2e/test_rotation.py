@@ -58,11 +58,13 @@ def test_rotated_totals_are_within_5_percent_over_30_seconds(cgroups, tmp_path):
     coverage = after.by("pmu_exporter_coverage_ratio", "group", scope="node")
     shares = [share for group, share in coverage.items() if group.isdigit()]
     assert len(shares) == 4 and sum(shares) == approx(1, abs=0.05) and max(shares) >= 0.45
-    for metric, labels, truth in ROTATED:
-        assert after.value(f"pmu_cgroup_{metric}_total", cgroup=label, **labels) == approx(
-            own[truth], rel=0.05), (metric, labels)
-        assert growth(before, after, f"pmu_node_{metric}_total", **labels) == approx(
-            kernel_after[truth] - kernel_before[truth], rel=0.05), (metric, labels)
-    assert fallback_after.value("pmu_cgroup_stall_cycles_total", cgroup=label) == approx(
-        own["page_faults"], rel=0.05)
+    ratios = {"fallback": fallback_after.value("pmu_cgroup_stall_cycles_total", cgroup=label)
+              / own["page_faults"]}
+    for place, (metric, labels, truth) in enumerate(ROTATED):
+        ratios[f"cgroup {place}"] = after.value(f"pmu_cgroup_{metric}_total", cgroup=label,
+                                                **labels) / own[truth]
+        ratios[f"node {place}"] = growth(before, after, f"pmu_node_{metric}_total", **labels) / (
+            kernel_after[truth] - kernel_before[truth])
+    print("served over true:", ratios)
+    assert ratios == approx(dict.fromkeys(ratios, 1), abs=0.05)
     assert fallback_after.reason("branch_misses", "cgroup") == "cgroup_method"

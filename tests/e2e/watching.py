@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -76,19 +77,19 @@ def descriptors(pid, kind=""):
     """How many of the process's descriptors have that in their target's name."""
     count = 0
     for link in Path(f"/proc/{pid}/fd").iterdir():
-        try:
+        with suppress(FileNotFoundError):
             count += kind in os.readlink(link)
-        except FileNotFoundError:
-            continue
     return count
+
+
+def descriptor_info(pid):
+    text = ""
+    for path in Path(f"/proc/{pid}/fdinfo").iterdir():
+        with suppress(FileNotFoundError):
+            text += path.read_text()
+    return text
 
 
 def bpf_objects(pid):
     """The kind ("prog" or "map") and the id of each BPF object that the process holds."""
-    found = set()
-    for path in Path(f"/proc/{pid}/fdinfo").iterdir():
-        try:
-            found.update(re.findall(r"^(prog|map)_id:\s*(\d+)", path.read_text(), re.M))
-        except FileNotFoundError:
-            continue
-    return found
+    return set(re.findall(r"^(prog|map)_id:\s*(\d+)", descriptor_info(pid), re.M))

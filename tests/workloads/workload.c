@@ -116,14 +116,16 @@ static double run_spin(double seconds)
 	return rounds;
 }
 
-/* Faults and sleeps, each a few hundred times a second. */
+/* The same faults and one sleep for each millisecond of CPU time, whatever a fault costs. */
 static double run_steady(double seconds)
 {
 	double rounds = 0;
 
 	for (stop_after(seconds); !stopped; rounds++) {
 		run_faults(4 * BATCH_PAGES);
-		usleep(2000);
+		while (seconds_of(CLOCK_PROCESS_CPUTIME_ID) - cpu_before < (rounds + 1) / 1000)
+			;
+		usleep(1000);
 	}
 	return rounds;
 }
