@@ -18,6 +18,7 @@ struct surveyor {
 	struct trials trials[MAX_DOMAINS];
 	/* While one event is open, the driver does not set up and tear down for each other one. */
 	struct counters held[MAX_DOMAINS];
+	bool mixed_cores;
 };
 
 static int try_open(const struct perf_event_attr *attr, int cpu, int cgroup_fd)
@@ -52,23 +53,35 @@ static enum reason reason_for(int result)
 		       : REASON_ERROR;
 }
 
+/* Arm has a PMU for each type of core. The counts of one would pass for those of the node. */
 static void find_core_pmu(struct surveyor *surveyor, int d)
 {
 	const struct survey_request *request = surveyor->request;
 	const struct strings *globs = &request->catalog->domains[d].pmus;
 	struct survey *survey = surveyor->survey;
 	struct strings found = { 0 };
-	struct number_set own;
+	size_t chosen = 0, in_use = 0;
 
 	for (size_t i = 0; i < globs->count; i++)
 		pmus_matching(request->host, globs->items[i], &found);
-	survey->pmus[d] = found.count ? xstrdup(found.items[0]) : NULL;
+	for (size_t i = 0; i < found.count; i++) {
+		struct number_set cpus = request->cpus, own;
+
+		if (pmu_cpus(request->host, found.items[i], &own))
+			number_set_keep(&cpus, &own);
+		if (number_set_count(&cpus)) {
+			survey->cpus[d] = cpus;
+			chosen = i;
+			in_use++;
+		}
+	}
+	if (in_use > 1) {
+		survey->cpus[d] = (struct number_set){ 0 };
+		surveyor->mixed_cores = true;
+	} else if (found.count) {
+		survey->pmus[d] = xstrdup(found.items[chosen]);
+	}
 	strings_free(&found);
-	if (!survey->pmus[d])
-		return;
-	survey->cpus[d] = request->cpus;
-	if (pmu_cpus(request->host, survey->pmus[d], &own))
-		number_set_keep(&survey->cpus[d], &own);
 }
 
 /* The PMU and CPU to try an event on; NULL when there is none. */
@@ -274,7 +287,12 @@ static void advise(const struct surveyor *surveyor)
 
 	for (size_t d = FIRST_CORE_DOMAIN; d < catalog->domain_count; d++)
 		no_pmu = no_pmu && surveyor->reasons[catalog->domains[d].cycles] == REASON_NO_PMU;
-	if (no_pmu)
+	if (surveyor->mixed_cores)
+		strings_add(
+			&survey->advice,
+			"the CPUs are of several types, each with a PMU of its own, so only the "
+			"software metrics are served; name those of one type in cpu.include");
+	else if (no_pmu)
 		access_explain_no_pmu(host, &survey->advice);
 	for (size_t m = 0; m < catalog->metric_count; m++) {
 		const struct binding *binding = &survey->plan->bindings[m];

@@ -85,7 +85,7 @@ class Machine:
         return self.spec.cores[cpu * len(self.spec.cores) // self.cpus]
 
     def type_of(self, core: Core) -> int:
-        return 4 if core.pmu in ("cpu", "cpu_core") else 10
+        return 4 if core.pmu in ("cpu", "cpu_core") else 10 + self.spec.cores.index(core)
 
     def work(self, core: Core, profile: Profile) -> Work:
         return Work(profile, core.tree, core.width)

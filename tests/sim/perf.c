@@ -23,7 +23,7 @@ static struct pmu *find_pmu(struct perf_event_attr *attr, int cpu)
 		    !(any && (pmu->type == PERF_TYPE_RAW || pmu->ignores_disabled)))
 			continue;
 		if (pmu->kind == PMU_CORE && !number_set_has(&pmu->cpus, cpu))
-			return NULL;
+			continue;
 		if (!portable)
 			return pmu;
 		const uint64_t *raw = idmap_get(&pmu->portable, (uint64_t)attr->type << 32 |

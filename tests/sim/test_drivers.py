@@ -1,0 +1,30 @@
+"""What real PMU drivers do, in less usual machines and over a long time."""
+
+from dataclasses import replace
+
+from harness.sim import Simulation, served
+from harness.sim_machine import write
+from harness.sim_pmus import MODELS
+from sim.checks import SOFTWARE, WEB, assert_true, measure
+
+DEVICES = "sys/bus/event_source/devices"
+GENERIC = MODELS["generic"]
+BIG_LITTLE = replace(GENERIC, cores=[replace(GENERIC.cores[0], pmu=name)
+                                     for name in ("armv8_cortex_a55", "armv8_cortex_a76")])
+
+
+def test_one_of_two_arm_clusters_does_not_pass_for_the_node():
+    with Simulation(BIG_LITTLE) as sim:
+        sim.start(WEB)
+        sim.serve()
+        sim.run(20)
+        assert served(sim.scrape()).keys() == SOFTWARE
+        assert "cpu.include" in sim.exporter.log()
+
+
+def test_the_chosen_arm_cluster_is_counted():
+    with Simulation(BIG_LITTLE) as sim:
+        sim.start(WEB, cpus=[2, 3])
+        sim.serve(config="cpu: {include: 2-3}")
+        sim.run(20)
+        assert_true(*measure(sim, 60), ["cycles", "instructions"])
