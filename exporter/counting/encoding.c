@@ -54,6 +54,15 @@ bool pmu_cpus(const struct host *host, const char *pmu, struct number_set *out)
 	return found;
 }
 
+bool pmu_has_generic_driver(const struct host *host, const char *pmu)
+{
+	char *name = read_pmu_file(host, pmu, "caps/", "pmu_name");
+	bool generic = name && strstr(name, "generic_arch");
+
+	free(name);
+	return generic;
+}
+
 static __u64 *config_field(struct perf_event_attr *attr, const char *name, size_t length)
 {
 	static const char *const names[] = { "config", "config1", "config2" };

@@ -28,6 +28,9 @@ void pmus_matching(const struct host *host, const char *glob, struct strings *ou
 /* From its `cpumask` or `cpus` file; false when it has neither, and so serves every CPU. */
 bool pmu_cpus(const struct host *host, const char *pmu, struct number_set *out);
 
+/* Whether the kernel is older than this Intel core, and so knows only its architectural events. */
+bool pmu_has_generic_driver(const struct host *host, const char *pmu);
+
 /* Sets type, the config fields and the exclude bits for the PMU of that name, which is the core
  * PMU's for a code that names none. REASON_ERROR means that the code is wrong on any machine;
  * REASON_NOT_SUPPORTED that this PMU lacks a term or name. */

@@ -10,6 +10,12 @@
 #include "metrics/linker.h"
 #include "support/alloc.h"
 
+/* Many of Intel's events count only on the first four counters. A driver that does not know the
+ * core accepts them on any, but fills the lowest first. */
+enum {
+	COUNTERS_FOR_ANY_EVENT = 4
+};
+
 struct surveyor {
 	const struct survey_request *request;
 	struct survey *survey;
@@ -230,10 +236,17 @@ static void choose_trial_cpu(struct surveyor *surveyor, int d)
 static bool fits(void *context, int d, const int *events, size_t count)
 {
 	struct surveyor *surveyor = context;
+	const struct domain *domain = &surveyor->request->catalog->domains[d];
+	size_t general = 0;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		if (try_event(surveyor, events[i]) != REASON_NONE)
 			return false;
+		general += events[i] != domain->cycles && events[i] != domain->instructions;
+	}
+	if (general > COUNTERS_FOR_ANY_EVENT &&
+	    pmu_has_generic_driver(surveyor->request->host, surveyor->survey->pmus[d]))
+		return false;
 	if (!surveyor->trials[d].catalog)
 		choose_trial_cpu(surveyor, d);
 	return trials_run(&surveyor->trials[d], events, count,

@@ -10,7 +10,8 @@ events:
   PERF_METRICS.MEMORY_BOUND:
     {code: topdown-mem-bound, leader: TOPDOWN.SLOTS, aliases: [topdown-mem-bound]}
   UOPS_RETIRED.HEAVY: event=0xc2,umask=0x01
-  TOPDOWN.BR_MISPREDICT_SLOTS: event=0xa4,umask=0x08
+  # It needs counter 0, which a kernel older than the CPU does not know, so a zero is no proof.
+  TOPDOWN.BR_MISPREDICT_SLOTS: {code: "event=0xa4,umask=0x08", busy: true}
   TOPDOWN.MEMORY_BOUND_SLOTS: event=0xa4,umask=0x10
   IDQ_BUBBLES.CYCLES_0_UOPS_DELIV.CORE:
     code: event=0x9c,umask=0x01,cmask=6

@@ -28,3 +28,16 @@ def test_the_chosen_arm_cluster_is_counted():
         sim.serve(config="cpu: {include: 2-3}")
         sim.run(20)
         assert_true(*measure(sim, 60), ["cycles", "instructions"])
+
+
+def test_under_a_driver_that_does_not_know_the_core_groups_keep_to_four_counters():
+    """So the other four of its eight are always free."""
+    with Simulation("graniterapids", cpus=2, perf_metrics=False) as sim:
+        write(sim.root / DEVICES / "cpu/caps/pmu_name", "generic_arch_v5+")
+        sim.start(WEB)
+        sim.serve()
+        sim.run(20)
+        sim.take_counters(4)
+        assert_true(*measure(sim, 100), ["cycles", "topdown/retiring", "cache_misses/l1d"])
+        enabled, running = sim.state()["rivals"][1]
+        assert running == enabled
