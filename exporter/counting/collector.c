@@ -13,6 +13,9 @@
 static const double longest_first_interval = 0.3;
 /* While other users hold counters, the room is measured again, less and less often. */
 static const double first_resurvey_seconds = 15, last_resurvey_seconds = 900;
+/* Before Linux 6.16, AMD's memory controllers stop for good at 2^48, which can take under a week.
+ * New events start from zero. */
+static const double longest_unrenewed_seconds = 6 * 3600;
 
 struct collector {
 	struct rig rig;
@@ -180,6 +183,7 @@ static const struct frame *take_frame(struct collector *collector, bool cut)
 
 	collector->renewal_wanted |=
 		memcmp(&rig->online, &rig->times.online, sizeof(rig->online)) != 0 ||
+		now - collector->renewed_at > longest_unrenewed_seconds ||
 		(!collector->renewal_wanted && wants_resurvey(collector, now));
 	if (cut || collector->renewal_wanted)
 		rotation_cut(&rig->rotation);

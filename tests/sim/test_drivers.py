@@ -41,3 +41,15 @@ def test_under_a_driver_that_does_not_know_the_core_groups_keep_to_four_counters
         assert_true(*measure(sim, 100), ["cycles", "topdown/retiring", "cache_misses/l1d"])
         enabled, running = sim.state()["rivals"][1]
         assert running == enabled
+
+
+def test_memory_controllers_are_opened_anew_long_before_they_could_saturate():
+    """Taking one's type away shows when it is opened again."""
+    with Simulation("zen5", cpus=2, sanitized=False) as sim:
+        sim.serve(config="{interval: 60s, window: 120s}")
+        sim.run(120)
+        write(sim.root / DEVICES / "amd_umc_3/type", 999)
+        sim.run(3600)
+        assert served(sim.scrape(), socket=0)
+        sim.run(6 * 3600)
+        assert not served(sim.scrape(), socket=0)
