@@ -224,10 +224,11 @@ static const struct frame *take_frame(struct collector *collector, bool cut)
 const struct frame *collector_next(struct collector *collector, int wake_fd)
 {
 	start_interval(collector);
-	for (;;) {
+	/* Even a frame that is late waits once, or overload would keep signals from being seen. */
+	for (bool waited = false;; waited = true) {
 		double due = rotation_advance(&collector->rig.rotation);
 
-		if (kernel_now() >= collector->interval_ends)
+		if (waited && kernel_now() >= collector->interval_ends)
 			return take_frame(collector, collector->cut_wanted);
 		if (kernel_wait(fmin(due, collector->interval_ends), wake_fd))
 			return NULL;

@@ -1,5 +1,6 @@
 """What real PMU drivers do, in less usual machines and over a long time."""
 
+import signal
 from dataclasses import replace
 
 from harness.sim import Simulation, served
@@ -53,3 +54,13 @@ def test_memory_controllers_are_opened_anew_long_before_they_could_saturate():
         assert served(sim.scrape(), socket=0)
         sim.run(6 * 3600)
         assert not served(sim.scrape(), socket=0)
+
+
+def test_signals_are_seen_when_every_frame_takes_longer_than_the_interval():
+    with Simulation("zen5", cpus=2, costs={"statistics_line": .4}) as sim:
+        sim.start(WEB)
+        sim.serve()
+        sim.run(20)
+        sim.signal(signal.SIGUSR1)
+        sim.run(20)
+        assert sim.scrape().value("pmu_exporter_paused") == 1
