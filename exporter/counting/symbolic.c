@@ -6,7 +6,8 @@
 
 enum reason symbolic_encode(const char *name, struct perf_event_attr *attr, struct error *err)
 {
-	struct perf_event_attr encoded = { 0 };
+	/* Without a size, libpfm4 fills in the first version of the struct, which lacks config2. */
+	struct perf_event_attr encoded = { .size = sizeof(encoded) };
 	pfm_perf_encode_arg_t argument = { .attr = &encoded, .size = sizeof(argument) };
 	int result = pfm_initialize();
 
