@@ -167,8 +167,7 @@ static bool wants_resurvey(struct collector *collector, double now)
 	if (now - collector->renewed_at <
 	    (starved ? collector->resurvey_seconds / 8 : collector->resurvey_seconds))
 		return false;
-	collector->resurvey_seconds =
-		fmin(2 * collector->resurvey_seconds, last_resurvey_seconds);
+	collector->resurvey_seconds = fmin(2 * collector->resurvey_seconds, last_resurvey_seconds);
 	return true;
 }
 
