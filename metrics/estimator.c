@@ -304,6 +304,14 @@ static enum outcome judge_evidence(const struct turn *turn, int m)
 	return outcome;
 }
 
+/* A cgroup can go unseen while the groups run for all others, as does a guest that holds every
+ * counter when it runs. */
+static bool works_unseen(const struct turn *turn, const struct carry *carry)
+{
+	return turn->reading && turn->reading->subject->scope == SCOPE_CGROUP &&
+	       carry->busy_seconds > turn->estimator->sampling.silence_limit_seconds;
+}
+
 /* One metric, or a whole tree, whose nodes advance together as soon as level 1 can. The deeper
  * ones rest on what their groups last saw, and are fitted under level 1. */
 static void advance_rotated(const struct turn *turn, size_t first, size_t end,
@@ -330,7 +338,8 @@ static void advance_rotated(const struct turn *turn, size_t first, size_t end,
 			outcome = carry->busy_seconds > slight_work_seconds ? OUTCOME_WAITING
 									    : OUTCOME_BOOKED;
 		for (size_t column = first; column < end; column++)
-			estimator->increments[column].outcome = outcome;
+			estimator->increments[column].outcome =
+				works_unseen(turn, carry) ? OUTCOME_UNMEASURED : outcome;
 		*carry = (struct carry){ .busy_seconds = outcome == OUTCOME_UNMEASURED
 								 ? 0
 								 : fmax(carry->busy_seconds, 0),
@@ -348,7 +357,7 @@ static void advance_rotated(const struct turn *turn, size_t first, size_t end,
 	/* The zero of a subject that was idle must not stand once it works unobserved. */
 	for (size_t column = first; outcome == OUTCOME_WAITING && column < end; column++)
 		if (carry->age_seconds > estimator->sampling.silence_limit_seconds &&
-		    !carry->ever_booked)
+		    (!carry->ever_booked || works_unseen(turn, carry)))
 			estimator->increments[column].outcome = OUTCOME_UNMEASURED;
 	carry->ever_booked |= outcome == OUTCOME_BOOKED;
 	if (outcome == OUTCOME_BOOKED || carry->age_seconds > longest_carry_seconds)

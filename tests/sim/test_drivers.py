@@ -3,10 +3,13 @@
 import signal
 from dataclasses import replace
 
+import pytest
+
 from harness.sim import Simulation, served
 from harness.sim_machine import write
 from harness.sim_pmus import MODELS
-from sim.checks import SOFTWARE, WEB, assert_true, measure
+from harness.sim_work import steady
+from sim.checks import DATABASE, SOFTWARE, WEB, assert_true, measure
 
 DEVICES = "sys/bus/event_source/devices"
 GENERIC = MODELS["generic"]
@@ -64,3 +67,22 @@ def test_signals_are_seen_when_every_frame_takes_longer_than_the_interval():
         sim.signal(signal.SIGUSR1)
         sim.run(20)
         assert sim.scrape().value("pmu_exporter_paused") == 1
+
+
+@pytest.mark.parametrize("neighbours", [[0, 1, 2], [0, 1, 2, 3]], ids=["own CPU", "shared CPU"])
+def test_a_guest_that_holds_every_counter_is_absent_while_its_neighbours_are_served(neighbours):
+    with Simulation("zen5") as sim:
+        sim.start(WEB, cpus=[3], pattern=steady(.4, run=.01))
+        sim.start(DATABASE, cpus=neighbours, pattern=steady(.4, run=.01))
+        sim.serve()
+        sim.run(60)
+        rivals = sim.take_counters(6, pinned=True, cgroup=WEB)
+        sim.run(40)
+        for _ in range(20):
+            sim.run(7)
+            scrape = sim.scrape()
+            assert "instructions" not in served(scrape, cgroup=WEB), sim.time
+            assert "instructions" in served(scrape, cgroup=DATABASE)
+        sim.release_counters(rivals)
+        sim.run(30)
+        assert_true(*measure(sim, 200, WEB), ["cycles", "instructions"], percent=3)
