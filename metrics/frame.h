@@ -31,8 +31,8 @@ struct frame {
 	double turn_seconds; /* how long the rotation takes to visit every group */
 	enum cgroup_method cgroup_method;
 	const bool *unproven; /* for each of the catalog's events; NULL when all are proven */
-	/* One for every subject that exists, idle ones too. The node is the sum of the CPUs, so
-	 * only a prescaled frame without CPUs has a reading for it. */
+	/* One for every subject that exists, idle ones too, the CPUs first. The node is the sum of
+	 * the CPUs, so only a prescaled frame without CPUs has a reading for it. */
 	struct reading *readings;
 	size_t count;
 };

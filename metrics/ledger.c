@@ -9,6 +9,9 @@
 #include "support/alloc.h"
 #include "support/idmap.h"
 
+/* The node is served while the CPUs that a metric is lost on do less of its work than this. */
+static const double most_unmeasured_share = 0.02;
+
 struct entry {
 	double total, basis;
 	enum outcome state; /* WAITING until it is first booked; served while BOOKED */
@@ -18,7 +21,8 @@ struct account {
 	struct subject *subject;
 	struct entry *entries; /* for each of the catalog's metrics */
 	struct estimate *estimate;
-	struct window window; /* total and basis of each of the estimator's metrics */
+	struct window window;	    /* total and basis of each of the estimator's metrics */
+	double recent_busy_seconds; /* a CPU's */
 	uint64_t last_frame;
 };
 
@@ -245,6 +249,11 @@ void ledger_advance(struct ledger *ledger, const struct frame *frame)
 			subject_release(account->subject);
 			account->subject = subject_hold(subject);
 		}
+		if (subject->scope == SCOPE_CPU)
+			account->recent_busy_seconds =
+				account->recent_busy_seconds *
+					exp(-frame->seconds / window_seconds) +
+				fmax(frame->readings[i].busy_seconds, 0);
 		account->last_frame = ledger->frame_number;
 		estimates[i] = account->estimate;
 	}
@@ -324,6 +333,20 @@ static void fill_series(const struct ledger *ledger, const struct account *accou
 		ledger_refit_gauges(catalog, series->values, scratch);
 }
 
+/* A sum that leaves out a working CPU would pass for the whole. */
+static bool node_lacks_work(const struct ledger *ledger, int m)
+{
+	double all = 0, unmeasured = 0;
+
+	for (size_t i = 0;
+	     i < ledger->current_count && ledger->current[i]->subject->scope == SCOPE_CPU; i++) {
+		all += ledger->current[i]->recent_busy_seconds;
+		if (ledger->current[i]->entries[m].state == OUTCOME_UNMEASURED)
+			unmeasured += ledger->current[i]->recent_busy_seconds;
+	}
+	return unmeasured > fmax(most_unmeasured_share * all, LEAST_BUSY_DIVISOR);
+}
+
 /* The most that any subject of the scope has to show. Cgroups rest on the CPUs' counters, so with
  * live counting they have no more than the node. */
 static void explain_scope(const struct ledger *ledger, enum scope scope, struct absence *absences)
@@ -351,6 +374,8 @@ static void explain_scope(const struct ledger *ledger, enum scope scope, struct 
 						 ? REASON_NONE
 						 : REASON_NOT_RUNNING;
 		}
+		if (scope == SCOPE_NODE && reason == REASON_NONE && node_lacks_work(ledger, m))
+			reason = REASON_NOT_RUNNING;
 		absences[m].reason = reason;
 	}
 }

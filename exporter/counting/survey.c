@@ -291,6 +291,13 @@ static void make_plan(struct surveyor *surveyor)
 	}
 }
 
+static bool is_hybrid(const struct host *host)
+{
+	struct number_set cpus;
+
+	return pmu_cpus(host, "cpu_core", &cpus);
+}
+
 static void advise(const struct surveyor *surveyor)
 {
 	const struct host *host = surveyor->request->host;
@@ -305,6 +312,10 @@ static void advise(const struct surveyor *surveyor)
 			&survey->advice,
 			"the CPUs are of several types, each with a PMU of its own, so only the "
 			"software metrics are served; name those of one type in cpu.include");
+	else if (no_pmu && is_hybrid(host))
+		strings_add(&survey->advice,
+			    "no table is for this hybrid processor, so only the software "
+			    "metrics are served; write one, as docs/cpu-tables.md describes");
 	else if (no_pmu)
 		access_explain_no_pmu(host, &survey->advice);
 	for (size_t m = 0; m < catalog->metric_count; m++) {

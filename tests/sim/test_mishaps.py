@@ -142,6 +142,22 @@ def test_work_that_a_pinned_user_hides_entirely_is_absent():
             assert served(scrape).keys() == served(scrape, cgroup=WEB).keys() == SOFTWARE
 
 
+def test_the_node_is_absent_while_it_lacks_a_working_cpu():
+    with Simulation("zen5", cpus=2) as sim:
+        sim.start(WEB, cpus=[0])
+        sim.start("/other", cpus=[1])
+        sim.serve()
+        sim.run(20)
+        rivals = sim.take_counters(6, pinned=True, cgroup=WEB)
+        sim.run(30)
+        scrape = sim.scrape()
+        assert served(scrape).keys() == SOFTWARE and scrape.reason("cycles") == "not_running"
+        assert "cycles" in served(scrape, cpu=1) and "cycles" in served(scrape, cgroup="/other")
+        sim.release_counters(rivals)
+        sim.run(30)
+        assert_true(*measure(sim, 60))
+
+
 def test_a_tree_stays_whole_when_events_contradict_each_other():
     with Simulation("zen5", cpus=2) as sim:
         sim.set_gain(3, "backend_stalls", "no_ops_from_frontend:full")
