@@ -19,7 +19,8 @@ ALTERED_NAMES = ["caf\ufffd", "caf\ufffde9", "caf\ufffdE9",
 
 
 def test_prometheus_stores_each_cgroups_own_count(cgroups, tmp_path):
-    faults = {name: 10000 * (place + 1) for place, name in enumerate(VALID_NAMES + ALTERED_NAMES)}
+    faults = {name: round(40000 * 1.08**place)
+              for place, name in enumerate(VALID_NAMES + ALTERED_NAMES)}
     for name in faults:
         cgroups.make(name)
     with (Exporter(QUICK, f"--cgroup={cgroups.label('*')}") as exporter,

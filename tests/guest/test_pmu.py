@@ -28,10 +28,10 @@ metrics:
 """
 
 
-def rotating(guest, method):
+def rotating(guest, method, budget=0.005):
     guest.write("/tmp/table.yaml", ROTATING)
-    return GuestExporter(
-        guest, f"cpu: {{table: /tmp/table.yaml}}\ncgroups: {{method: {method}}}")
+    return GuestExporter(guest, "cpu: {table: /tmp/table.yaml}\n"
+                                f"cgroups: {{method: {method}, budget: {budget}}}")
 
 
 def groups_with_turns(scrape):
@@ -113,7 +113,8 @@ def test_counting_survives_hotplug_and_gaps_in_cpu_numbers(boot, method):
         return set(after.by("pmu_cpu_instructions_total", "cpu"))
 
     guest.run(f"echo 0 >{switch}")
-    with rotating(guest, method) as exporter:
+    # Those turns also make the hook seem dear, and on its usual budget it could miss the faults.
+    with rotating(guest, method, budget=0.5) as exporter:
         history = History(exporter.scrape())
         assert count_on(2) == {"0", "2"}
         guest.run(f"echo 1 >{switch}")
