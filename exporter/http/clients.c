@@ -20,6 +20,8 @@ void clients_init(struct clients *clients)
 {
 	*clients = (struct clients){ .next_deadline = INFINITY, .trim_at = INFINITY };
 	TAILQ_INIT(&clients->list);
+	/* malloc_trim leaves the free end of a thread's own arena resident, which can be 64 MB. */
+	mallopt(M_ARENA_MAX, 1);
 }
 
 static int socket_of(const struct client *client)
