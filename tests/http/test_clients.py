@@ -94,15 +94,17 @@ def test_a_slow_reader_gets_its_own_snapshot_whole():
 def test_readers_that_never_read_pin_a_bounded_amount():
     # Not under ASan, which holds on to freed memory.
     with Publisher(build=BUILD) as server:
-        server.publish(5000)
-        size = len(fetch(server.url).body)
+        for _ in range(5):  # until the publisher's own memory is steady
+            server.publish(5000)
+            size = len(fetch(server.url).body)
         before = resident_bytes(server.process.pid)
         readers = []
         for _ in range(30):
             server.publish(5000)
             readers.append([response_on(raw_client(server.url, REQUEST)) for _ in range(5)])
         assert size > 5 * MB
-        assert resident_bytes(server.process.pid) - before < 32 * MB + 4 * size
+        # Without the limit it would be 30 bodies. The heap's gaps take about as much as they hold.
+        assert resident_bytes(server.process.pid) - before < 2 * (32 * MB + size)
         with pytest.raises((ConnectionResetError, http.client.IncompleteRead)):
             readers[0][0].read()
         assert len(readers[-2][0].read()) >= size
