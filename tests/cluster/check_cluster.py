@@ -21,9 +21,12 @@ PAGES = 65536
 WORKER = f"""trap exit TERM
 trap 'busybox dd if=/dev/zero of=/dev/null bs={PAGES * 4}k count=1; : >/done' USR1
 busybox sleep inf & while :; do wait; done"""
+# Emulation makes the hook so slow that the default budget would sample it, and a burst of a few
+# seconds would be an estimate. The whole budget gives counts that can be compared.
 VALUES = {"image": {"tag": "amd64"}, "networkPolicy": {"enabled": True},
           "dashboards": {"enabled": True},
-          "config": {"window": "5s", "kubernetes": {"pod_labels": ["app"]}}}
+          "config": {"window": "5s", "cgroups": {"budget": 1},
+                     "kubernetes": {"pod_labels": ["app"]}}}
 
 
 def container(name="main", **more):
