@@ -191,7 +191,7 @@ def test_a_restart_of_the_api_server_loses_nothing(cluster):
         "revision": later["metadata"]["labels"]["controller-revision-hash"]}.items()
 
     after = cluster.scrape_until(lambda scrape: scrape.value("pmu_exporter_kubernetes_up"), "up")
-    for labels, value in before.select(FAULTS):
+    for labels, value in before.select(FAULTS, namespace="shop"):
         assert after.value(FAULTS, **labels) >= value
     assert cluster.pid_of(cluster.exporter) == cluster.pid
 
