@@ -67,6 +67,11 @@ void sampling_take_frame(struct sampling *sampling, const struct frame *frame)
 		struct sampler *sampler = &sampling->samplers[s];
 		double lasts = frame->turn_seconds * sampler->slices_between / slices_per_turn;
 
+		/* The kernel's cgroup events halve level 1's turns. It is wanted no later for that.
+		 */
+		if (frame->cgroup_method == CGROUP_METHOD_PERF && s < sampling->plan->group_count &&
+		    sampling->plan->groups[s].first_class)
+			lasts /= 2;
 		sampler->kept = lasts > 0 ? exp(-frame->seconds / lasts) : 0;
 	}
 	sampling->frame_seconds = frame->seconds;

@@ -275,6 +275,8 @@ void collector_describe(struct collector *collector, struct snapshot *snapshot)
 		{ "pmu_exporter_slice_seconds", VITAL_GAUGE,
 		  "Mean time for which a group of events is on." },
 		{ "pmu_exporter_paused", VITAL_GAUGE, "1 while counting is paused." },
+		{ "pmu_exporter_dropped_readings", VITAL_COUNTER,
+		  "Readings of a CPU's counters that failed or had fallen, and were left out." },
 	};
 	const struct rig *rig = &collector->rig;
 	double total = collector->process_share, worst = 0, cpus = 0;
@@ -287,7 +289,8 @@ void collector_describe(struct collector *collector, struct snapshot *snapshot)
 		worst = fmax(worst, lane->running ? lane->hook_share : 0);
 	}
 	const double values[] = { total / cpus, worst, rig->rotation.slice_seconds,
-				  rig->paused || rig->config->paused };
+				  rig->paused || rig->config->paused,
+				  (double)rig->rotation.dropped_readings };
 
 	for (size_t i = 0; i < ARRAY_LEN(values); i++)
 		snapshot_add_vital(snapshot, &families[i], values[i]);

@@ -209,6 +209,7 @@ static bool read_group(struct rotation *rotation, struct lane *lane, int g, doub
 	bool read = counters_read(&lane->counters.groups[g], &counted);
 	bool core = plan->groups[g].domain != SOFTWARE_DOMAIN;
 
+	rotation->dropped_readings += !read;
 	if (core) {
 		displacement_make_up(&lane->displaced, &counted);
 		lane->displaced = (struct displacement){ 0 };

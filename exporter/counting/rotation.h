@@ -33,6 +33,7 @@ struct rotation {
 	double slice_seconds;
 	double work_seconds, turn_count; /* what rotating has lately cost, and for how many turns */
 	struct number_set starved;
+	uint64_t dropped_readings;
 	unsigned short random[3];
 };
 

@@ -177,6 +177,8 @@ def test_a_reading_below_the_last_is_dropped():
         sim.set_gain(1, "instructions")
         sim.run(200)
         assert_never_fell(before, sim.scrape())
+        assert before.value("pmu_exporter_dropped_readings_total") == 0
+        assert sim.scrape().value("pmu_exporter_dropped_readings_total") > 0
         assert_true(served(sim.scrape()), sim.truth(), ["cycles", "instructions"], percent=3)
 
 
