@@ -1,6 +1,7 @@
 #include "support/idmap.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/alloc.h"
 
@@ -48,4 +49,23 @@ void idmap_clear(struct idmap *map)
 {
 	free(map->slots);
 	*map = (struct idmap){ 0 };
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
+uint64_t idmap_key(const char *text, size_t length)
+{
+	uint64_t hash = length, word = 0;
+
+	for (; length >= sizeof(word); text += sizeof(word), length -= sizeof(word)) {
+		memcpy(&word, text, sizeof(word));
+		hash = mix(hash, word);
+	}
+	for (word = 0; length--;)
+		word = word << 8 | (unsigned char)text[length];
+	return mix(hash, word);
 }

@@ -13,3 +13,6 @@ struct idmap {
 void *idmap_get(const struct idmap *map, uint64_t key);
 void idmap_put(struct idmap *map, uint64_t key, void *value); /* value is not NULL */
 void idmap_clear(struct idmap *map);			      /* also releases its memory */
+
+/* A key for a text. Two texts may share one, so users compare what they find. */
+uint64_t idmap_key(const char *text, size_t length);

@@ -17,11 +17,7 @@ static const double windows_to_linger = 2;
 
 static uint64_t hash_path(const char *path)
 {
-	uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
-
-	while (*path)
-		hash = (hash ^ (unsigned char)*path++) * 0x100000001b3U;
-	return hash;
+	return idmap_key(path, strlen(path));
 }
 
 static void index_removed(struct roster *roster, struct member *member)

@@ -2,30 +2,11 @@
 
 #include "support/alloc.h"
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 29;
-}
-
-static uint64_t hash_text(const char *text, size_t length)
-{
-	uint64_t hash = length, word = 0;
-
-	for (; length >= sizeof(word); text += sizeof(word), length -= sizeof(word)) {
-		memcpy(&word, text, sizeof(word));
-		hash = mix(hash, word);
-	}
-	for (word = 0; length--;)
-		word = word << 8 | (unsigned char)text[length];
-	return mix(hash, word);
-}
-
 /* Its number plus one; or 0, with the key that is free for it. */
 static uintptr_t find(const struct dictionary *dictionary, const char *text, size_t length,
 		      uint64_t *key)
 {
-	for (*key = hash_text(text, length);; ++*key) {
+	for (*key = idmap_key(text, length);; ++*key) {
 		uintptr_t found = (uintptr_t)idmap_get(&dictionary->numbers, *key);
 		const char *known = found ? dictionary->texts.items[found - 1] : NULL;
 

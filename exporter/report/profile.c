@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "exporter/report/hash.h"
 #include "support/alloc.h"
 
 static struct function *function_named(struct profile *profile, const char *name, size_t length)
 {
-	uint64_t key = hash_bytes(name, length);
+	uint64_t key = idmap_key(name, length);
 	struct function *function;
 
 	for (; (function = idmap_get(&profile->functions_by_name, key)); key++) {

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "exporter/report/hash.h"
 #include "metrics/ledger.h"
 #include "support/alloc.h"
 #include "support/idmap.h"
@@ -47,7 +46,7 @@ static void follow(struct account *account, const struct columns *columns)
 
 static struct account *account_of(struct tally *tally, struct subject *subject)
 {
-	uint64_t key = hash_bytes(subject->name, strlen(subject->name));
+	uint64_t key = idmap_key(subject->name, strlen(subject->name));
 	struct idmap *map = &tally->accounts_by_name[subject->scope];
 	struct account *account;
 
