@@ -12,6 +12,7 @@
 #include "support/alloc.h"
 #include "support/embedded.h"
 #include "support/idmap.h"
+#include "support/json.h"
 
 /* Frames name their subjects by slot. A removed cgroup's slot is used again, so neither writer
  * nor reader grows with churn. */
@@ -81,19 +82,12 @@ static void end_record(struct recorder *recorder)
 	buffer_add(&recorder->out, &word, sizeof(word));
 }
 
-static int add_json_text(const char *text, size_t length, void *out)
-{
-	buffer_add(out, text, length);
-	return 0;
-}
-
 /* Takes over `json`. */
 static void add_json_record(struct recorder *recorder, enum record_kind kind, json_t *json)
 {
 	begin_record(recorder, kind);
-	json_dump_callback(json, add_json_text, &recorder->out, JSON_COMPACT);
+	json_write(&recorder->out, json, JSON_COMPACT);
 	end_record(recorder);
-	json_decref(json);
 }
 
 static bool cannot_write(const struct recorder *recorder, struct error *err)
@@ -115,17 +109,6 @@ static bool flush(struct recorder *recorder, struct error *err)
 	recorder->bytes += recorder->out.length;
 	recorder->out.length = 0;
 	return true;
-}
-
-static json_t *json_of_bytes(const char *bytes)
-{
-	struct buffer valid = { 0 };
-
-	text_add_valid_utf8(&valid, bytes ?: "");
-	json_t *json = json_string(buffer_text(&valid));
-
-	buffer_free(&valid);
-	return json;
 }
 
 static void add_header(struct recorder *recorder, const struct frame *frame)
@@ -192,10 +175,8 @@ static void add_plan(struct recorder *recorder, struct plan *plan)
 
 static void add_advice(struct recorder *recorder, const struct strings *advice)
 {
-	json_t *list = json_array();
+	json_t *list = json_of_byte_strings(advice);
 
-	for (size_t i = 0; advice && i < advice->count; i++)
-		json_array_append_new(list, json_of_bytes(advice->items[i]));
 	if (!json_equal(list, recorder->advice))
 		add_json_record(recorder, RECORD_ADVICE, json_incref(list));
 	json_decref(recorder->advice);

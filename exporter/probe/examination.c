@@ -13,32 +13,13 @@
 #include "metrics/exposition.h"
 #include "metrics/ledger.h"
 #include "support/alloc.h"
+#include "support/json.h"
 
 static const double counting_seconds = 2.5, counting_seconds_without_pmu = 0.3;
 
 enum {
 	TIMED_READS = 200
 };
-
-static json_t *json_text(const char *bytes)
-{
-	struct buffer text = { 0 };
-
-	text_add_valid_utf8(&text, bytes);
-	json_t *string = json_string(buffer_text(&text));
-
-	buffer_free(&text);
-	return string;
-}
-
-static json_t *json_strings(const struct strings *list)
-{
-	json_t *array = json_array();
-
-	for (size_t i = 0; i < list->count; i++)
-		json_array_append_new(array, json_text(list->items[i]));
-	return array;
-}
 
 static struct snapshot *count_under_load(struct collector *collector)
 {
@@ -230,19 +211,20 @@ json_t *examine_machine(const struct host *host, struct config *config, struct e
 	pmus_matching(host, "*", &pmus);
 	json_t *result = json_pack(
 		"{ss so ss sb so? si sb sb so ss si sI sI}", "cpu_model", rig->catalog->model,
-		"cpu_name", json_text(host->cpu_name), "cpu_table", rig->catalog->title, "guest",
-		host->identity.guest, "hypervisor",
-		host->identity.guest ? json_text(host->hypervisor) : NULL, "cpus",
+		"cpu_name", json_of_bytes(host->cpu_name), "cpu_table", rig->catalog->title,
+		"guest", host->identity.guest, "hypervisor",
+		host->identity.guest ? json_of_bytes(host->hypervisor) : NULL, "cpus",
 		number_set_count(&rig->survey->cpus[SOFTWARE_DOMAIN]), "hardware_pmu",
 		rig_has_hardware(rig) || offered, "permitted", rig->survey->permitted, "pmus",
-		json_strings(&pmus), "cgroup_method", cgroup_method_name(snapshot->cgroup_method),
-		"cgroups", (int)rig->roster.served_count, "descriptors",
-		(json_int_t)count_descriptors(rig), "series", (json_int_t)count_series(snapshot));
+		json_of_byte_strings(&pmus), "cgroup_method",
+		cgroup_method_name(snapshot->cgroup_method), "cgroups",
+		(int)rig->roster.served_count, "descriptors", (json_int_t)count_descriptors(rig),
+		"series", (json_int_t)count_series(snapshot));
 
 	measure_counters(result, rig);
 	json_object_set_new(result, "events", list_events(rig));
 	json_object_set_new(result, "metrics", list_metrics(snapshot));
-	json_object_set_new(result, "advice", json_strings(&snapshot->advice));
+	json_object_set_new(result, "advice", json_of_byte_strings(&snapshot->advice));
 	strings_free(&pmus);
 	snapshot_release(snapshot);
 	collector_free(collector);

@@ -2,18 +2,14 @@
  * the fields, and types.d.ts has them for the type checker. The caller owns each result. */
 #pragma once
 
-#include <jansson.h>
-
 #include "exporter/report/report.h"
+#include "support/json.h"
 
 /* The busiest cgroups in brief, and the one whose id is `wanted` (may be NULL) in full. */
 json_t *json_of_snapshot(const struct snapshot *snapshot, const char *wanted);
 
 /* `for_drawing` bounds the size, by leaving out what a page could not show anyway. */
 json_t *json_of_report(const struct report *report, bool for_drawing);
-
-/* Appends the text, and releases `json`. */
-void json_write(struct buffer *out, json_t *json, size_t flags);
 
 /* Shared by the files that implement the above. */
 struct json_extent {

@@ -25,18 +25,6 @@ json_t *json_of_strings(const struct strings *list)
 	return array;
 }
 
-static int append(const char *bytes, size_t count, void *out)
-{
-	buffer_add(out, bytes, count);
-	return 0;
-}
-
-void json_write(struct buffer *out, json_t *json, size_t flags)
-{
-	json_dump_callback(json, append, out, flags);
-	json_decref(json);
-}
-
 static void put_if_measured(json_t *object, const char *key, double value)
 {
 	if (isfinite(value))

@@ -1,17 +1,7 @@
 /* dump FILE [MODEL]: a line of JSON about the file, then its totals as OpenMetrics. */
-#include <jansson.h>
-
 #include "exporter/files/input.h"
+#include "exporter/report/json.h"
 #include "tests/files/totals.h"
-
-static json_t *json_of_strings(const struct strings *strings)
-{
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < strings->count; i++)
-		json_array_append_new(list, json_string(strings->items[i]));
-	return list;
-}
 
 static void take_stack(void *stacks, const struct stack_samples *samples)
 {
