@@ -1,5 +1,5 @@
-/* file.h - reads a small file whole. The only part of support/ that makes system calls, and so
- * the only part that metrics/ does not use. */
+/* file.h - reads a small file whole. Like clock.h and thread.h it makes system calls, so
+ * metrics/ does not use it. */
 #pragma once
 
 #include "support/buffer.h"

@@ -14,6 +14,7 @@
 
 #include "exporter/files/folding.h"
 #include "support/alloc.h"
+#include "support/clock.h"
 
 enum {
 	SAMPLES_PER_SECOND = 10000, /* of all CPUs, within these bounds for each: */
@@ -145,10 +146,7 @@ struct profiler *profiler_start(const struct profiler_options *options, struct e
 
 void profiler_begin(struct profiler *profiler)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	profiler->began = now.tv_sec + now.tv_nsec / 1e9;
+	profiler->began = clock_now();
 }
 
 void profiler_add_frame(struct profiler *profiler, const struct recorder *recorder)

@@ -5,18 +5,15 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "support/alloc.h"
+#include "support/clock.h"
 #include "support/file.h"
 
 double process_cpu_seconds(void)
 {
-	struct timespec used;
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-	return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+	return clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 /* Linux 6.2 and later give the count as the folder's size. Listing thousands of descriptors costs

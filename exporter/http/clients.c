@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "exporter/http/clock.h"
 #include "exporter/http/limits.h"
 #include "support/alloc.h"
+#include "support/clock.h"
 
 enum {
 	CROWD = 32, /* connections */

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "exporter/host/log.h"
-#include "exporter/http/clock.h"
 #include "exporter/http/passwords.h"
 #include "support/alloc.h"
+#include "support/clock.h"
 
 enum {
 	REFRESH_SECONDS = 1

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
-#include "exporter/http/clock.h"
 #include "exporter/http/limits.h"
 #include "support/alloc.h"
+#include "support/clock.h"
 
 /* Of a name, hash and password, under a key that only this process knows. */
 struct digest {

@@ -7,7 +7,6 @@
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -19,6 +18,7 @@
 #include "exporter/http/site.h"
 #include "exporter/kernel/kernel.h"
 #include "support/alloc.h"
+#include "support/thread.h"
 
 enum {
 	ACCEPTS_PER_TURN = 256,
@@ -252,13 +252,8 @@ static bool start_library(struct http_server *server, struct error *err)
 /* Signals are the main thread's business, and a vanished client's SIGPIPE is nobody's. */
 static bool start_thread(struct http_server *server, struct error *err)
 {
-	sigset_t all, before;
+	int cause = thread_start(&server->thread, serve, server);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int cause = pthread_create(&server->thread, NULL, serve, server);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (cause)
 		return FAIL(err, "cannot start the HTTP server: %s; check the limit on tasks",
 			    strerror(cause));

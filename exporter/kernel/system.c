@@ -7,14 +7,7 @@
 #include <unistd.h>
 
 #include "exporter/kernel/kernel.h"
-
-static double clock_seconds(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+#include "support/clock.h"
 
 double kernel_now(void)
 {

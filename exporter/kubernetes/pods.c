@@ -4,7 +4,6 @@
 #include <malloc.h>
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
@@ -13,6 +12,7 @@
 #include "exporter/kubernetes/api.h"
 #include "exporter/kubernetes/directory.h"
 #include "support/alloc.h"
+#include "support/thread.h"
 
 #define ACCOUNT_FOLDER "/var/run/secrets/kubernetes.io/serviceaccount"
 #define SHORTEST_PAUSE_SECONDS 0.1
@@ -226,19 +226,6 @@ static void pods_free(struct pods *pods)
 	free(pods);
 }
 
-/* Signals are the main thread's business, so the new one starts with all of them blocked. */
-static int start_thread(struct pods *pods)
-{
-	sigset_t all, before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int failure = pthread_create(&pods->thread, NULL, follow, pods);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return failure;
-}
-
 bool pods_start(struct pods **out, struct error *err)
 {
 	const char *node = environment("PMU_EXPORTER_NODE_NAME", NULL);
@@ -265,7 +252,7 @@ bool pods_start(struct pods **out, struct error *err)
 	pods->api = api;
 	pods->directory = directory_new();
 	pods->node = xstrdup(node);
-	int failure = start_thread(pods);
+	int failure = thread_start(&pods->thread, follow, pods);
 
 	if (failure) {
 		pods_free(pods);

@@ -1,5 +1,5 @@
-/* clock.h - seconds, by a clock of the kernel's. Not kernel_now: clients live in real time, also
- * when counting is simulated. */
+/* clock.h - seconds, by a real clock. Counting goes by kernel_now instead, which tests simulate;
+ * HTTP clients and perf live in real time even then. */
 #pragma once
 
 #include <time.h>
