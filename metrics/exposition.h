@@ -6,7 +6,6 @@
 enum exposition_format {
 	EXPOSITION_TEXT, /* 0.0.4 */
 	EXPOSITION_OPENMETRICS,
-	EXPOSITION_FORMAT_COUNT,
 };
 
 /* Appends the whole body, with pmu_exporter_info, pmu_exporter_metric_status, pmu_cgroup_info and

@@ -28,7 +28,6 @@ struct input_info {
 	struct strings unknown_events; /* in the file, but of no use to any metric */
 	struct strings notes;	       /* sentences that whoever reads the values should see */
 	bool cut_short;		       /* the file ends early; a note says so too */
-	bool has_profile;
 };
 
 /* The samples of one stack during one frame. A profile follows the last frame of its file, so

@@ -278,7 +278,6 @@ static bool take_stack(struct recording *reader, struct cursor *in)
 	size_t length = strnlen(text, in->end - in->at);
 	json_t *checked = NULL;
 
-	context->info.has_profile = true;
 	if (!context->options.on_stack)
 		return true;
 	if (length == (size_t)(in->end - in->at) || length > RECORDING_MAX_STACK_BYTES ||
