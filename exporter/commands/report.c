@@ -27,7 +27,8 @@ static const char help[] =
 	"  --from TIME          start this far into the file, as in 10, 2.5s or 1m30s\n"
 	"  --to TIME            end this far into the file. Give either twice to set it\n"
 	"                       for FILE and for AFTER, which may be the same file\n"
-	"  --cgroup GLOB        report on these cgroups together (repeatable)\n"
+	"  --cgroup GLOB        report on these cgroups together (repeatable): by\n"
+	"                       path, or by labels, as in namespace=shop,workload=cart\n"
 	"  --dram-peak RATE     a socket's peak bandwidth in bytes, as in 252GB/s\n"
 	"  --fail-if CONDITION  exit with 3 if it holds (repeatable), as in\n"
 	"                       'frontend_bound > +5', 'ipc < -10%' or 'llc > 2'\n";

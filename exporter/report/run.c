@@ -66,7 +66,9 @@ static bool check_selection(const struct run *run, struct error *err)
 		return true;
 	if (!cgroups->count)
 		return FAIL(err, "%s has no cgroups; leave out --cgroup", run->name);
-	return FAIL(err, "no cgroup in %s matches --cgroup; the busiest of its %zu is %s",
+	return FAIL(err,
+		    "no cgroup in %s matches --cgroup, which takes a whole path or LABEL=GLOB; "
+		    "the busiest of its %zu is %s",
 		    run->name, cgroups->count, cgroups->items[0]->subject->name);
 }
 

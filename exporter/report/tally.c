@@ -67,6 +67,30 @@ static struct account *account_of(struct tally *tally, struct subject *subject)
 	return account;
 }
 
+/* `conditions` is LABEL=GLOB, or several with commas between, which must all hold. */
+static bool has_labels(const struct subject *subject, const char *conditions)
+{
+	char *copy = xstrdup(conditions), *rest = copy;
+	bool holds = true;
+
+	for (char *glob; holds && (glob = strsep(&rest, ","));) {
+		const char *name = strsep(&glob, "=");
+		const char *value =
+			labels_get(&subject->labels, name) ?: labels_get(&subject->info, name);
+
+		holds = glob && value && fnmatch(glob, value, 0) == 0;
+	}
+	free(copy);
+	return holds;
+}
+
+/* A pod's path is new after each deploy, so only its labels can name it in two recordings. */
+static bool is_chosen(const struct subject *subject, const char *glob)
+{
+	return fnmatch(glob, subject->name, FNM_PATHNAME | FNM_LEADING_DIR) == 0 ||
+	       has_labels(subject, glob);
+}
+
 static struct cursor *cursor_of(struct tally *tally, struct subject *subject)
 {
 	struct cursor *cursor = idmap_get(&tally->cursors_by_subject, (uintptr_t)subject);
@@ -78,8 +102,7 @@ static struct cursor *cursor_of(struct tally *tally, struct subject *subject)
 	cursor->account = account_of(tally, subject);
 	cursor->last = xcalloc(tally->view->catalog->metric_count, sizeof(*cursor->last));
 	for (size_t i = 0; i < tally->globs->count && subject->scope == SCOPE_CGROUP; i++)
-		cursor->selected |= fnmatch(tally->globs->items[i], subject->name,
-					    FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+		cursor->selected |= is_chosen(subject, tally->globs->items[i]);
 	idmap_put(&tally->cursors_by_subject, (uintptr_t)subject, cursor);
 	return cursor;
 }

@@ -6,8 +6,8 @@
 
 struct tally;
 
-/* Fills in `view`, which it borrows. The cgroups that match one of `globs` are summed into the
- * view's selection. The tally must outlive the view's tracks. */
+/* Fills in `view`, which it borrows. The cgroups that match one of `globs`, by path or by
+ * labels, are summed into the view's selection. The tally must outlive the view's tracks. */
 struct tally *tally_new(struct view *view, const struct strings *globs);
 void tally_free(struct tally *tally); /* accepts NULL */
 

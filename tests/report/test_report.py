@@ -1,5 +1,6 @@
 import pytest
 
+from cluster.api_server import ApiServer, cgroup_of, make_pod
 from harness.exporter import Exporter, Scrape
 from harness.sim import Simulation
 from harness.sim_work import COMPUTE, MEMORY_BOUND, Profile
@@ -64,6 +65,24 @@ def test_cgroups_that_end_or_restart_keep_their_counts(tmp_path):
     assert found["node"]["values"]["dram_bytes/read"] == pytest.approx(
         sum(socket["values"]["dram_bytes/read"] for socket in found["sockets"]))
     assert [round(cpu["times"]["idle"], 1) for cpu in found["cpus"]] == [.6, 0, 0, 1]
+
+
+def test_labels_choose_a_workloads_pods_whatever_their_paths(tmp_path):
+    path, pods = tmp_path / "job", {"cart-0": COMPUTE, "cart-1": COMPUTE, "db-0": MEMORY_BOUND}
+    with ApiServer(tmp_path) as api, Simulation("zen5", cpus=3) as sim:
+        sim.environment |= api.environment
+        for cpu, (name, profile) in enumerate(pods.items()):
+            sim.start(cgroup_of(name), profile, cpus=[cpu])
+        sim.launch("record", "-D", 10, "-n", 30, "-o", path)
+        api.start(*(make_pod(name, owner=f"StatefulSet/{name[:-2]}") for name in pods))
+        assert sim.finish().returncode == 0
+    for labels, cpus, profile in (("namespace=shop,workload=cart", 2, COMPUTE),
+                                  ("pod=db-*,image=shop/*", 1, MEMORY_BOUND)):
+        values = report(path, "--cgroup", labels)["selection"]["values"]
+        assert (values["busy_seconds"], values["instructions"]) == pytest.approx(
+            (cpus, profile.ipc), rel=.02)
+    for labels in ("namespace=bank,workload=cart", "workload", "colour=*"):
+        assert "no cgroup in" in run(path, "--cgroup", labels).stderr
 
 
 def test_live_replayed_and_reported_values_agree(tmp_path):
