@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -339,21 +340,30 @@ static void write_absences(struct buffer *out, const struct run *run)
 	buffer_free(&lines);
 }
 
+/* What rounds to zero has no sign. A lone "-" stands for no value. */
+static void add_signed(struct table *table, const char *text)
+{
+	if (strpbrk(text, "123456789"))
+		table_add(table, "%s%s", *text == '-' ? "" : "+", text);
+	else
+		table_add(table, "%s", text + (*text == '-' && text[1]));
+}
+
 static void add_change(struct table *table, const struct change *change)
 {
 	double difference = change->after - change->before;
+	struct quantity percent = { "" };
 	bool unsure =
 		isnan(change->margin) && !change->is_total && change->judgement != JUDGED_SAME;
 
 	table_add(table, "%*s%s", change->level ? 2 * (change->level - 1) : 0, "", change->title);
 	table_add(table, "%s", quantity(change->before, change->unit).text);
 	table_add(table, "%s", quantity(change->after, change->unit).text);
-	table_add(table, "%s%s", difference > 0 ? "+" : "",
-		  quantity_difference(difference, change->unit).text);
+	add_signed(table, quantity_difference(difference, change->unit).text);
 	if (change->unit != UNIT_SHARE && isfinite(difference / change->before))
-		table_add(table, "%+.0f%%", 100 * difference / change->before);
-	else
-		table_add(table, "%s", "");
+		snprintf(percent.text, sizeof(percent.text), "%.0f%%",
+			 100 * difference / change->before);
+	add_signed(table, percent.text);
 	table_add(table, "%s",
 		  isnan(change->margin) ? ""
 					: quantity_difference(change->margin, change->unit).text);

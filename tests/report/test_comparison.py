@@ -122,3 +122,10 @@ def test_a_gate_does_not_fail_on_noise(tmp_path):
 def test_a_gate_that_cannot_be_checked_never_passes(before, after, condition, status, message):
     done = run("--cpu=zen4", "--fail-if", condition, before, after)
     assert (done.returncode, message in done.stderr) == (status, True), done.stderr
+
+
+def test_a_change_that_rounds_to_zero_has_no_sign(tmp_path):
+    nearly = REDPANDA_BEFORE | {"frontend_bound": .5101, "retiring": .3089}
+    text = output("--cpu=zen4", zen4_run(tmp_path / "before", REDPANDA_BEFORE),
+                  zen4_run(tmp_path / "after", nearly))
+    assert " 0.0 points" in text and "+0" not in text and "-0" not in text

@@ -7,19 +7,24 @@ function difference(value, unit) {
         quantity(value, unit);
 }
 
+/** What rounds to zero has no sign. @param {string} text */
+function signed(text) {
+    return /[1-9]/.test(text) ? text.replace(/^(?!-)/, "+") : text.replace(/^-(?=0)/, "");
+}
+
 /** @param {Change} change */
 function changeRow({ title, unit, level, total, before, after, margin, judgement }) {
     const delta = before === null || after === null ? null : after - before;
-    const sign = delta && delta > 0 ? "+" : "";
     const real = judgement !== null && judgement !== "same" && judgement !== "noise";
     return [
         html("span", { class: "indented", "--depth": Math.max(level - 1, 0) }, title),
         judgement && html("span", { class: `judgement ${judgement}` },
-            real && (sign ? "▲ " : "▼ "), judgement, real && !total && margin === null && "?"),
+            real && (Number(delta) > 0 ? "▲ " : "▼ "), judgement,
+            real && !total && margin === null && "?"),
         quantity(before, unit),
         quantity(after, unit),
-        [sign + difference(delta, unit), unit !== "share" && before && delta ?
-            html("small", {}, ` ${sign}${(100 * delta / before).toFixed(0)}%`) : null],
+        [signed(difference(delta, unit)), unit !== "share" && before && delta ?
+            html("small", {}, ` ${signed((100 * delta / before).toFixed(0))}%`) : null],
         margin === null ? "" : `±${difference(margin, unit)}`,
     ];
 }
