@@ -4,6 +4,7 @@
 #include "exporter/commands/commands.h"
 #include "exporter/commands/options.h"
 #include "exporter/counting/collector.h"
+#include "exporter/counting/rig.h"
 #include "exporter/files/perf_command.h"
 #include "exporter/host/access.h"
 #include "exporter/host/log.h"
@@ -46,22 +47,37 @@ static bool print_examination(const struct host *host, struct config *config, bo
 	return true;
 }
 
+static bool perf_command_for_host(const struct host *host, const struct config *config,
+				  struct buffer *line, struct error *err)
+{
+	access_raise_descriptor_limit();
+	struct collector *collector = collector_new(host, config, NULL, err);
+
+	if (!collector)
+		return false;
+	const struct survey *survey = collector_rig(collector)->survey;
+	bool permitted = survey->permitted;
+
+	if (permitted)
+		perf_stat_command(collector_cut(collector)->plan, line);
+	else
+		error_set(err, "%s. Or name the CPU with --cpu %s", survey->advice.items[0],
+			  survey->plan->catalog->model);
+	collector_free(collector);
+	return permitted;
+}
+
 static bool print_perf_command(const struct host *host, const struct config *config,
 			       const char *model, struct error *err)
 {
-	struct collector *collector = NULL;
 	struct buffer line = { 0 };
+	bool ok = model ? perf_stat_command_for_model(model, &line, err)
+			: perf_command_for_host(host, config, &line, err);
 
-	access_raise_descriptor_limit();
-	if (model ? !perf_stat_command_for_model(model, &line, err)
-		  : !(collector = collector_new(host, config, NULL, err)))
-		return false;
-	if (collector)
-		perf_stat_command(collector_cut(collector)->plan, &line);
-	puts(buffer_text(&line));
+	if (ok)
+		puts(buffer_text(&line));
 	buffer_free(&line);
-	collector_free(collector);
-	return true;
+	return ok;
 }
 
 static int probe(const struct probe_options *options)

@@ -73,8 +73,8 @@ static bool reap(struct profiler *profiler, const char *task, struct error *err)
 		for (char *c = said; (c = strchr(c, '\n'));)
 			*c = ' ';
 	return FAIL(err,
-		    "perf %s failed: %s; --profile needs perf 5.9 or later, and the right to "
-		    "sample all processes",
+		    "perf %s failed: %s; --profile needs perf 5.9 or later, and root "
+		    "(sudo) or CAP_PERFMON",
 		    task, said);
 }
 

@@ -95,3 +95,11 @@ def test_a_missing_uncore_module_is_named_and_costs_no_core_metric(model, module
     assert result["metrics"]["dram_bytes/read"]["reason"] == "no_uncore_pmu"
     assert result["metrics"]["topdown/retiring"]["available"]
     assert f"modprobe {module}" in result["advice"]
+
+
+def test_without_permission_there_is_a_remedy_and_no_perf_command_that_counts_nothing():
+    with Simulation("zen5", cpus=2, capabilities=0) as sim:
+        sim.refuse(perf=errno.EACCES)
+        done = sim.execute("probe", "--perf-command")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "sudo" in done.stderr and "--cpu zen5" in done.stderr
