@@ -7,7 +7,8 @@ import pytest
 
 from dashboards import fleet
 from dashboards.grafana import Dashboard
-from dashboards.prometheus import Prometheus, backfill
+from dashboards.prometheus import backfill
+from harness.prometheus import Prometheus
 
 
 @pytest.fixture(scope="session")
