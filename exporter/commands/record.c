@@ -25,7 +25,7 @@ static const char usage[] =
 	"Usage: pmu_exporter record -o FILE [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
 	"Saves this machine's raw readings, for `report` and `--replay`: for a time, while\n"
 	"COMMAND runs, or until Ctrl-C. Exits with COMMAND's status.\n\n"
-	"  -o, --output FILE           The recording to create\n"
+	"  -o, --output FILE           The recording to create; - is standard output\n"
 	"  -f, --force                 Replace FILE if it exists\n"
 	"  -n, --duration SECONDS      Stop after this long; also 90s, 5m, 1h\n"
 	"  -D, --delay SECONDS         Start this much later, as after COMMAND's warm-up\n"
@@ -109,9 +109,16 @@ static int parse_arguments(int argc, char **argv, struct settings *settings)
 		else
 			valid = counting_options_take(&settings->counting, option, optarg);
 	}
-	if (valid && !settings->output)
+	if (!valid)
+		return EXIT_USAGE;
+	if (!settings->output)
 		log_error("record has no file to write; add -o FILE");
-	return valid && settings->output ? -1 : EXIT_USAGE;
+	else if (strcmp(settings->output, "-") == 0 && (optind < argc || isatty(STDOUT_FILENO)))
+		log_error("-o - cannot share standard output with a terminal or a command; name a "
+			  "file");
+	else
+		return -1;
+	return EXIT_USAGE;
 }
 
 static bool watch_signals(struct session *session, struct error *err)

@@ -24,7 +24,7 @@ struct slot {
 struct recorder {
 	char *path;
 	int fd;
-	bool created;
+	bool created, replacing;
 	struct recording_origin origin;
 	struct buffer out;
 	size_t record_start, bytes, frames;
@@ -39,10 +39,12 @@ struct recorder {
 struct recorder *recorder_open(const char *path, bool replace,
 			       const struct recording_origin *origin, struct error *err)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	bool created = fd >= 0;
+	bool to_stdout = strcmp(path, "-") == 0;
+	int fd = to_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+			   : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	bool created = fd >= 0 && !to_stdout, replacing = fd < 0 && errno == EEXIST && replace;
 
-	if (!created && errno == EEXIST && replace)
+	if (replacing)
 		fd = open(path, O_WRONLY | O_CLOEXEC);
 	if (fd < 0) {
 		if (errno == EEXIST)
@@ -59,6 +61,7 @@ struct recorder *recorder_open(const char *path, bool replace,
 	recorder->path = xstrdup(path);
 	recorder->fd = fd;
 	recorder->created = created;
+	recorder->replacing = replacing;
 	recorder->origin = *origin;
 	return recorder;
 }
@@ -289,7 +292,7 @@ bool recorder_add_frame(struct recorder *recorder, const struct frame *frame,
 {
 	if (!recorder->frames++) {
 		/* Pipes and devices have nothing to truncate. */
-		if (ftruncate(recorder->fd, 0) < 0 && errno != EINVAL)
+		if (recorder->replacing && ftruncate(recorder->fd, 0) < 0 && errno != EINVAL)
 			return cannot_write(recorder, err);
 		add_header(recorder, frame);
 	}

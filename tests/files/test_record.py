@@ -46,6 +46,15 @@ def test_for_a_time_on_chosen_cpus(path):
     assert file.host == os.uname().nodename
 
 
+def test_to_standard_output_which_no_command_may_share(path, tmp_path):
+    path.write_bytes(subprocess.check_output(command("-", "-n", .25), cwd=tmp_path))
+    file = dump(path)
+    assert sum(file.lengths) >= .245 and not file.cut_short
+    refused = record("-", "--", "echo", "noise", cwd=tmp_path)
+    assert (refused.returncode, refused.stdout) == (2, "") and "name a file" in refused.stderr
+    assert list(tmp_path.iterdir()) == [path]
+
+
 @needs_root
 def test_around_a_command_that_counts_its_own_faults(path):
     script = ("import mmap, resource; m = mmap.mmap(-1, 40 << 20); m[::4096] = bytes(10240); "
