@@ -13,7 +13,8 @@ struct recording_origin {
 
 struct recorder;
 
-/* Creates the file. With `replace`, an existing one keeps its contents until the first frame. */
+/* Creates the file. With `replace`, an existing one keeps its contents until the first frame.
+ * "-" is standard output. */
 struct recorder *recorder_open(const char *path, bool replace,
 			       const struct recording_origin *origin, struct error *err);
 
