@@ -7,7 +7,8 @@ function difference(value, unit) {
         quantity(value, unit);
 }
 
-/** What rounds to zero has no sign. @param {string} text */
+// What rounds to zero has no sign.
+/** @param {string} text */
 function signed(text) {
     return /[1-9]/.test(text) ? text.replace(/^(?!-)/, "+") : text.replace(/^-(?=0)/, "");
 }
