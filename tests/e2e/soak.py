@@ -1,7 +1,6 @@
 """`make soak`: 20 minutes of short-lived cgroups under the release build, by both methods at once.
 Its name keeps it out of `make test`."""
 
-import os
 import re
 import time
 from contextlib import ExitStack
@@ -15,7 +14,7 @@ from harness import BUILD
 from harness.exporter import Exporter
 from workloads import churn
 
-SECONDS = int(os.environ.get("SOAK_SECONDS", 1200))
+SECONDS = 1200
 PER_SECOND = 90
 # A job lives for a second, and its series stay for two windows of 15 s more.
 LONGEST_SERIES_SECONDS = 40

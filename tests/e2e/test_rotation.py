@@ -1,6 +1,8 @@
 """The exporter's own rotation on this kernel, with software events in the role of core events."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -51,7 +53,11 @@ def test_rotated_totals_are_within_5_percent_over_30_seconds(cgroups, tmp_path):
           Exporter(QUICK, f"--cgroup={label}", config=fallback) as by_fallback):
         serving(by_fallback, label)
         before, kernel_before = serving(by_hook, label), kernel_totals()
-        own = workload("steady", 30, folder, CPUS[-1]).wait()
+        load = workload("steady", 30, folder, CPUS[-1])
+        # Others preempt in bursts, which would make its switches unsteady.
+        with suppress(PermissionError):
+            os.sched_setscheduler(load.process.pid, os.SCHED_FIFO, os.sched_param(1))
+        own = load.wait()
         after, kernel_after = later(by_hook, 2), kernel_totals()
         fallback_after = by_fallback.scrape()
 

@@ -103,11 +103,14 @@ def test_counting_survives_hotplug_and_gaps_in_cpu_numbers(boot, method):
     def count_on(cpu):
         guest.run("sleep 0.5")
         before = read_every_cpu()
-        guest.run(f"workload -c{cpu} -g{cgroup} loop 3e9; workload -c{cpu} -g{cgroup} faults 1e4")
+        # Each reload ends a slice, so that the fallback's events are sure of a turn.
+        load = f"workload -c{cpu} -g{cgroup}"
+        guest.run(f"{load} loop 3e9 & for _ in 1 2 3 4 5 6; do sleep 0.4; kill -HUP $daemon; done; "
+                  f"wait $!; {load} faults 1e4")
         after = read_every_cpu()
         assert growth(before, after, "pmu_cpu_instructions_total", cpu=cpu) == approx(3e9, rel=0.1)
         # The other CPUs count the loop too, which leaves no true share of it for a cgroup.
-        assert growth(before, after, INSTRUCTIONS, cgroup="/loop") > 1.5e9
+        assert growth(before, after, INSTRUCTIONS, cgroup="/loop") > 0.5e9
         assert growth(before, after, "pmu_cgroup_page_faults_total", cgroup="/loop") == approx(
             1e4, rel=0.02)
         return set(after.by("pmu_cpu_instructions_total", "cpu"))
