@@ -6,11 +6,34 @@
 #include "metrics/linker.h"
 #include "support/alloc.h"
 
+/* libpfm4's names for the kernel's software events, which need no PMU. */
+static bool names_software_event(const char *code)
+{
+	static const char *const starts[] = {
+		"PERF_COUNT_SW_", "cpu-clock",	      "task-clock",
+		"page-faults",	  "faults",	      "minor-faults",
+		"major-faults",	  "context-switches", "cs",
+		"cpu-migrations", "migrations",	      "cgroup-switches"
+	};
+	const char *name = strncasecmp(code, "perf::", 6) == 0 ? code + 6 : code;
+
+	for (size_t i = 0; i < ARRAY_LEN(starts); i++) {
+		size_t length = strlen(starts[i]);
+
+		if (strncasecmp(name, starts[i], length) == 0 &&
+		    (!i || !name[length] || name[length] == ':'))
+			return true;
+	}
+	return false;
+}
+
 char *event_code_pmu(const char *code)
 {
 	const char *slash = strchr(code, '/');
 
-	return slash ? xstrndup(code, (size_t)(slash - code)) : NULL;
+	if (slash)
+		return xstrndup(code, (size_t)(slash - code));
+	return names_software_event(code) ? xstrdup("software") : NULL;
 }
 
 static int domain_of_pmu(const struct catalog *catalog, int core_domain, const char *pmu)

@@ -135,7 +135,8 @@ struct catalog *catalog_new(const struct catalog_options *options, struct error 
 struct catalog *catalog_hold(struct catalog *catalog);
 void catalog_release(struct catalog *catalog); /* accepts NULL */
 
-/* The glob before the first slash, for the caller to free; NULL when the code names no PMU. */
+/* The glob before the first slash, or "software" for such an event's name, for the caller to free.
+ * NULL when the code is the core PMU's. */
 char *event_code_pmu(const char *code);
 
 void catalog_list_models(struct strings *out);

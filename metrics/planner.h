@@ -5,7 +5,7 @@
 
 enum {
 	MAX_GROUP_EVENTS = 16,
-	MAX_SOFTWARE_EVENTS = 6,
+	MAX_SOFTWARE_EVENTS = 10,
 };
 
 /* Whether these events of a core domain, the leader first, can count at the same time. */

@@ -3,6 +3,7 @@
 
 #include "metrics/builder.h"
 #include "metrics/linker.h"
+#include "metrics/planner.h"
 #include "support/alloc.h"
 
 enum {
@@ -61,6 +62,15 @@ static bool names_something(const struct catalog *catalog, const char *name)
 	       strcmp(name, "model") == 0 || strcmp(name, "revision") == 0;
 }
 
+static size_t count_software_events(const struct catalog *catalog)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < catalog->event_count; i++)
+		count += catalog->events[i].domain == SOFTWARE_DOMAIN;
+	return count;
+}
+
 bool builder_add_user_events(struct builder *builder)
 {
 	const struct node *events = node_get(builder->config, "events");
@@ -82,6 +92,11 @@ bool builder_add_user_events(struct builder *builder)
 		for (int d = FIRST_CORE_DOMAIN; d < (int)catalog->domain_count; d++)
 			if (!builder_add_event(builder, d, entry))
 				return false;
+		if (count_software_events(catalog) > MAX_SOFTWARE_EVENTS)
+			return NODE_FAIL(entry->key, builder->err,
+					 "more than %d software events, with the "
+					 "exporter's own three; use fewer",
+					 MAX_SOFTWARE_EVENTS);
 	}
 	return true;
 }

@@ -10,7 +10,7 @@
 #include <linux/types.h>
 
 enum {
-	HOOK_MAX_EVENTS = 22, /* in one window: the software events, then a core group's */
+	HOOK_MAX_EVENTS = 26, /* in one window: the software events, then a core group's */
 	HOOK_ANCESTORS = 7,
 	HOOK_TAGS_PER_ROW = 4,
 };

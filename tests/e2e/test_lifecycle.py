@@ -71,6 +71,18 @@ def test_the_users_own_events_and_formulas_are_served(cgroups):
     assert growth(before, after, "pmu_node_faulted_bytes_total") >= 4096 * 50000
 
 
+def test_software_events_named_as_in_libpfm4_need_no_pmu(cgroups):
+    folder, label = cgroups.make("named"), cgroups.label("named")
+    config = "events: {minor: minor-faults, all: 'perf::PERF_COUNT_SW_PAGE_FAULTS', on: cpu-clock}"
+    with Exporter(QUICK, f"--cgroup={label}", config=config) as exporter:
+        serving(exporter, label)
+        own = workload("faults", 50000, folder).wait()
+        after = later(exporter)
+    for name in ("minor", "all"):
+        assert after.value(f"pmu_cgroup_{name}_total", cgroup=label) == approx(50000, rel=0.02)
+    assert after.value("pmu_cgroup_on_total", cgroup=label) >= 0.9e9 * own["busy_seconds"]
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give up its capabilities")
 def test_without_permission_it_stays_up_and_names_the_remedy():
     with open("/proc/sys/kernel/perf_event_paranoid") as paranoid:

@@ -109,6 +109,8 @@ UNIT_TEST(faulty_definitions_are_refused_with_their_place)
 		{ NULL, "metrics: {cache_mpki: cycles}", "exists already" },
 		{ NULL, "metrics: {m_total: cycles}", "reserves the ending _total" },
 		{ NULL, "events: {cycles: r11}", "defines \"cycles\" already" },
+		{ NULL, "events: {a: cs, b: cs, c: cs, d: cs, e: cs, f: cs, g: cs, h: cs}",
+		  "config:1:59: more than 10 software events" },
 		{ NULL, "sets: {cach: true}", "did you mean \"cache\"" },
 		{ "inherits: generic\nterms: {a: b, b: a}\nmetrics: {branch_misses: a}", NULL,
 		  "break the circle" },
