@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -52,13 +53,19 @@ def test_rotated_totals_are_within_5_percent_over_30_seconds(cgroups, tmp_path):
     with (Exporter(QUICK, f"--cgroup={label}", config=hook) as by_hook,
           Exporter(QUICK, f"--cgroup={label}", config=fallback) as by_fallback):
         serving(by_fallback, label)
-        before, kernel_before = serving(by_hook, label), kernel_totals()
-        load = workload("steady", 30, folder, CPUS[-1])
+        serving(by_hook, label)
+        load = workload("steady", 35, folder, CPUS[-1])
         # Others preempt in bursts, which would make its switches unsteady.
         with suppress(PermissionError):
             os.sched_setscheduler(load.process.pid, os.SCHED_FIFO, os.sched_param(1))
+        # Unlike cycles, these clocks run on while a CPU idles. So the load's start and end would
+        # each put a CPU's estimate off by up to a turn, and the node is checked between them.
+        time.sleep(3)
+        before, kernel_before = later(by_hook, 1), kernel_totals()
+        time.sleep(30)
+        during, kernel_during = later(by_hook, 1), kernel_totals()
         own = load.wait()
-        after, kernel_after = later(by_hook, 2), kernel_totals()
+        after = later(by_hook, 2)
         fallback_after = by_fallback.scrape()
 
     coverage = after.by("pmu_exporter_coverage_ratio", "group", scope="node")
@@ -69,8 +76,8 @@ def test_rotated_totals_are_within_5_percent_over_30_seconds(cgroups, tmp_path):
     for place, (metric, labels, truth) in enumerate(ROTATED):
         ratios[f"cgroup {place}"] = after.value(f"pmu_cgroup_{metric}_total", cgroup=label,
                                                 **labels) / own[truth]
-        ratios[f"node {place}"] = growth(before, after, f"pmu_node_{metric}_total", **labels) / (
-            kernel_after[truth] - kernel_before[truth])
+        ratios[f"node {place}"] = growth(before, during, f"pmu_node_{metric}_total", **labels) / (
+            kernel_during[truth] - kernel_before[truth])
     print("served over true:", ratios)
     assert ratios == approx(dict.fromkeys(ratios, 1), abs=0.05)
     assert fallback_after.reason("branch_misses", "cgroup") == "cgroup_method"

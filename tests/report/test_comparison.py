@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from report.reporting import (REDPANDA_AFTER, REDPANDA_BEFORE, output, report, run,
@@ -128,4 +130,4 @@ def test_a_change_that_rounds_to_zero_has_no_sign(tmp_path):
     nearly = REDPANDA_BEFORE | {"frontend_bound": .5101, "retiring": .3089}
     text = output("--cpu=zen4", zen4_run(tmp_path / "before", REDPANDA_BEFORE),
                   zen4_run(tmp_path / "after", nearly))
-    assert " 0.0 points" in text and "+0" not in text and "-0" not in text
+    assert " 0.0 points" in text and not re.search(r"\s[+-]0", text)

@@ -145,7 +145,7 @@ def test_a_real_change_to_a_real_job_shows(browser, tmp_path):
     subprocess.run(["objcopy", f"--redefine-sym=fill_block={MARKUP.replace(';', '')}",
                     BUILD / "tests/report/job", program], check=True)
     with Cgroups() as cgroups:
-        faults = [record_job(path, cgroups, path.name, 1000, program) for path in files]
+        faults = [record_job(path, cgroups, path.name, 5000, program) for path in files]
         selection = f"--cgroup={cgroups.label('*')}"
     found = report(selection, *files)
     changes = {change["metric"]: change for change in found["changes"]}
