@@ -2,11 +2,17 @@
 
 #include <math.h>
 
-static const double saving_seconds = 4;
+static const double saving_seconds = 2;
 
-void budget_earn(struct budget *budget, double share, double elapsed_seconds)
+void budget_earn(struct budget *budget, double share, double elapsed_seconds,
+		 double standing_seconds)
 {
-	budget->spent_seconds = fmax(budget->spent_seconds - share * elapsed_seconds, 0);
+	/* No shedding saves the standing cost, so windows keep half of the share however high it
+	 * is. */
+	double earned =
+		fmax(share * elapsed_seconds - standing_seconds, share * elapsed_seconds / 2);
+
+	budget->spent_seconds = fmax(budget->spent_seconds - earned, 0);
 }
 
 void budget_pay(struct budget *budget, double cost_seconds, double cost_rate)
@@ -29,8 +35,7 @@ double budget_window_seconds(const struct budget *budget, double share, double s
 
 	if (affordable >= slice_seconds)
 		return slice_seconds;
-	/* With full savings the shortest window is had on credit, or a storm would never be seen.
-	 */
+	/* With full savings the shortest window is had on credit, or no storm would be seen. */
 	if (affordable < shortest_seconds)
 		return budget->spent_seconds > 0 ? 0 : fmin(shortest_seconds, slice_seconds);
 	return affordable;

@@ -8,7 +8,9 @@ struct budget {
 	double cost_rate;     /* of an open window, lately */
 };
 
-void budget_earn(struct budget *budget, double share, double elapsed_seconds);
+/* `standing_seconds` is what the time between windows has cost. */
+void budget_earn(struct budget *budget, double share, double elapsed_seconds,
+		 double standing_seconds);
 void budget_pay(struct budget *budget, double cost_seconds, double cost_rate);
 
 double budget_balance_seconds(const struct budget *budget, double share);

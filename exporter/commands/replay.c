@@ -42,7 +42,7 @@ static void publish(struct replay *replay, double seconds)
 /* False when a signal says to stop. */
 static bool wait_until(struct daemon *daemon, double deadline)
 {
-	while (kernel_wait(deadline, daemon->signal_fd)) {
+	while (kernel_wait(deadline, daemon->signal_fd, -1)) {
 		int signal = daemon_take_signal(daemon);
 
 		if (signal == SIGTERM || signal == SIGINT)

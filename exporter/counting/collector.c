@@ -226,10 +226,12 @@ const struct frame *collector_next(struct collector *collector, int wake_fd)
 	/* Even a frame that is late waits once, or overload would keep signals from being seen. */
 	for (bool waited = false;; waited = true) {
 		double due = rotation_advance(&collector->rig.rotation);
+		const struct observer *observer = collector->rig.observer;
 
 		if (waited && kernel_now() >= collector->interval_ends)
 			return take_frame(collector, collector->cut_wanted);
-		if (kernel_wait(fmin(due, collector->interval_ends), wake_fd))
+		if (kernel_wait(fmin(due, collector->interval_ends), wake_fd,
+				observer ? observer->alarm_fd : -1))
 			return NULL;
 	}
 }

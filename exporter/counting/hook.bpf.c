@@ -14,8 +14,9 @@ const volatile __u32 rows_per_cpu = 1;
 /* From the kernel's BTF: bpf_array.ptrs, bpf_event_entry.event and perf_event.count. With
  * table_offset at 0, every count is read through its driver. */
 const volatile __u32 table_offset = 0, entry_offset = 0, count_offset = 0;
-/* Likewise task_struct.se.cfs_rq, cfs_rq.rq and rq.clock_task; 0 for a kernel without them. */
-const volatile __u32 queue_offset = 0, cpu_queue_offset = 0, clock_offset = 0;
+/* Likewise task_struct.se.cfs_rq, cfs_rq.rq, rq.clock_task and rq.nr_switches. All are 0 for a
+ * kernel that lacks one. */
+const volatile __u32 queue_offset = 0, cpu_queue_offset = 0, clock_offset = 0, switches_offset = 0;
 
 /* Sized before loading. */
 struct {
@@ -45,6 +46,11 @@ struct {
 	__type(key, __u32);
 	__type(value, __u64);
 } tags SEC(".maps");
+
+/* Only its wake-ups matter. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+} alarms SEC(".maps");
 
 enum {
 	TAG_PROBES = 4,
@@ -117,12 +123,25 @@ __noinline int hook_read_event(struct hook_cpu *state, struct hook_row *row, __u
 	return 0;
 }
 
-/* A window that cannot go on ends here, and so covers less of the slice. */
+/* For a window that cannot go on, and so covers less of the slice. The kernel still calls the hook
+ * at each switch until the exporter turns the trigger off, so the exporter is woken. */
+static __always_inline void end_window(struct hook_cpu *state)
+{
+	__u64 nothing = 0;
+
+	if (state->open)
+		bpf_ringbuf_output(&alarms, &nothing, sizeof(nothing), BPF_RB_FORCE_WAKEUP);
+	state->open = 0;
+}
+
 static __always_inline void read_events(struct hook_cpu *state, struct hook_row *row)
 {
+	int failed = 0;
+
 	for (__u32 place = 0; place < HOOK_MAX_EVENTS && place < state->events.count; place++)
-		if (hook_read_event(state, row, place))
-			state->open = 0;
+		failed |= hook_read_event(state, row, place);
+	if (failed)
+		end_window(state);
 }
 
 static __always_inline __u64 read_word(__u64 base, __u64 offset)
@@ -144,7 +163,7 @@ static __always_inline void charge(struct hook_cpu *state, __u32 cpu, __u32 cgro
 	struct hook_row *row = row_of(state, cpu, cgroup);
 
 	if (!row) {
-		state->open = 0;
+		end_window(state);
 		return;
 	}
 	read_events(state, row);
@@ -156,8 +175,9 @@ static __always_inline void charge(struct hook_cpu *state, __u32 cpu, __u32 cgro
 	state->switched_at = switched_at;
 	state->charged_until = now;
 	state->cost_nanoseconds += now - entered;
-	if (state->cost_nanoseconds > state->cost_limit)
-		state->open = 0;
+	if (state->cost_nanoseconds + (__u64)state->runs * HOOK_DISPATCH_NANOSECONDS >
+	    state->cost_limit)
+		end_window(state);
 }
 
 /* Where the kernel keeps the count of the event at that place, if it may be read there; else 0. */
@@ -179,15 +199,16 @@ __noinline int hook_locate_count(struct hook_cpu *state, __u64 place)
 			entry_offset);
 	}
 	*address = event ? event + count_offset : 0;
+	if (place == state->events.switches)
+		*address = state->queue_address + switches_offset;
 	return 0;
 }
 
-static __always_inline __u64 locate_clock(void)
+static __always_inline __u64 locate_queue(void)
 {
 	__u64 task = clock_offset ? bpf_get_current_task() : 0;
-	__u64 cpu_queue = read_word(read_word(task, queue_offset), cpu_queue_offset);
 
-	return cpu_queue ? cpu_queue + clock_offset : 0;
+	return read_word(read_word(task, queue_offset), cpu_queue_offset);
 }
 
 SEC("perf_event")
@@ -200,7 +221,7 @@ int hook_switch(void *context __attribute__((unused)))
 		state->runs++;
 		if (state->open)
 			charge(state, cpu, (__u32)bpf_get_current_cgroup_id(),
-			       read_word(state->clock_address, 0));
+			       read_word(state->queue_address, clock_offset));
 	}
 	return 0;
 }
@@ -246,11 +267,13 @@ int hook_flush(void *context __attribute__((unused)))
 	state->closed_runs = state->runs;
 	state->closed_nanoseconds = state->charged_until - state->opened_at;
 	state->closed_cost_nanoseconds = state->cost_nanoseconds;
+	if (!state->queue_address)
+		state->queue_address = locate_queue();
+	state->switches = read_word(state->queue_address, switches_offset);
 
 	state->events = state->next;
 	state->runs = 0;
 	state->switched_at = 0;
-	state->clock_address = locate_clock();
 	state->cost_nanoseconds = 0;
 	state->cost_limit = state->allowance_nanoseconds;
 	state->open = state->events.count != 0;

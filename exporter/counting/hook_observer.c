@@ -1,4 +1,5 @@
 /* The exporter's side of the BPF hook. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "exporter/counting/hook_shared.h"
@@ -16,8 +17,9 @@ enum {
 	MOST_UNPLACED_ROWS = 32768,
 };
 
-/* The hook times itself, but not the kernel's way to it and back. `make bench` measures this. */
-static const double dispatch_seconds = 250e-9;
+static const double dispatch_seconds = 1e-9 * HOOK_DISPATCH_NANOSECONDS;
+/* The part of that which is paid between windows too, while the kernel looks for a trigger. */
+static const double standing_seconds_per_switch = 100e-9;
 
 /* A slice is dropped when the core group missed nearly all of its work, unless that was slight. */
 static const double least_seen_share = 0.05, least_hopeless_seconds = 0.002;
@@ -27,6 +29,8 @@ struct hook_lane {
 	int group; /* of the open window */
 	bool open;
 	double opened_at, stood_until;
+	uint64_t switches;	/* at the last flush */
+	double runs_per_switch; /* in the last window */
 };
 
 /* A row whose cgroup the roster does not know yet. */
@@ -203,16 +207,34 @@ static bool is_current_without_driver(const struct survey *survey, int event)
 	       (attr->type == PERF_TYPE_SOFTWARE && attr->config > PERF_COUNT_SW_TASK_CLOCK);
 }
 
-static void list_events(struct hook_events *events, const struct survey *survey, int cpu, int g)
+static void list_events(struct hook_events *events, const struct observer *observer, int cpu, int g)
 {
+	const struct survey *survey = observer->survey;
+
 	for (size_t i = 0; g != NO_INDEX && i < survey->plan->groups[g].count;
 	     i++, events->count++) {
+		int event = survey->plan->groups[g].events[i];
+
+		if (observer->counts_switches && event == survey->plan->catalog->context_switches)
+			events->switches = events->count;
 		/* The core group's leader is read in full, for its times. */
 		if (events->count != events->core_leader &&
-		    is_current_without_driver(survey, survey->plan->groups[g].events[i]))
+		    is_current_without_driver(survey, event))
 			events->current |= 1U << events->count;
 		events->indexes[events->count] = table_index(survey->plan, cpu, g, i);
 	}
+}
+
+static void take_switches(struct hook_lane *state, const struct hook_cpu *shared,
+			  struct window_report *report)
+{
+	report->switches = state->switches ? (double)(shared->switches - state->switches) : 0;
+	state->switches = shared->switches;
+	if (state->open)
+		state->runs_per_switch = shared->closed_runs / fmax(report->switches, 1);
+	else
+		report->standing_seconds =
+			report->switches * state->runs_per_switch * standing_seconds_per_switch;
 }
 
 static struct window_report turn(struct observer *observer, const struct lane_counters *lane,
@@ -221,15 +243,16 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 	struct hook_observer *own = from_base(observer);
 	struct hook_lane *state = &own->lanes[lane->cpu];
 	struct hook_cpu *shared = &own->memory.cpus[lane->cpu];
-	struct hook_events events = { .core_leader = HOOK_MAX_EVENTS };
+	struct hook_events events = { .core_leader = HOOK_MAX_EVENTS, .switches = HOOK_MAX_EVENTS };
 	struct window_report report = { 0 };
 
-	if (!state->trigger.count || (!state->open && !next.open))
+	next.open = next.open && state->trigger.count;
+	if (!state->open && !next.open && !observer->counts_switches)
 		return report;
 	if (next.open) {
-		list_events(&events, observer->survey, lane->cpu, lane->software);
+		list_events(&events, observer, lane->cpu, lane->software);
 		events.core_leader = events.count;
-		list_events(&events, observer->survey, lane->cpu, next.group);
+		list_events(&events, observer, lane->cpu, next.group);
 		counters_turn(&state->trigger, true);
 	}
 	shared->next = events;
@@ -248,12 +271,24 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 		seconds_per_run = dispatch_seconds + inside / (shared->closed_runs + 1);
 		stretch = window_stretch(&state->stood_until, stands_until, report.seconds);
 	}
-	if (flushed)
+	if (flushed) {
 		report.displaced = take_rows(own, lane, stretch, seconds_per_run);
+		take_switches(state, shared, &report);
+	}
 	state->open = next.open && flushed;
 	state->group = next.group;
 	state->opened_at = now;
 	return report;
+}
+
+static void find_ended(struct observer *observer, struct number_set *cpus)
+{
+	struct hook_observer *own = from_base(observer);
+
+	kernel_hook_clear_alarm(own->hook);
+	for (int cpu = 0; cpu < (int)own->memory.cpu_count; cpu++)
+		if (own->lanes[cpu].open && !own->memory.cpus[cpu].open)
+			number_set_add(cpus, cpu);
 }
 
 static void end_interval(struct observer *observer)
@@ -285,6 +320,7 @@ struct observer *hook_observer_new(const struct host *host, const struct survey 
 		.add_cpu = add_cpu,
 		.remove_cpu = remove_cpu,
 		.turn = turn,
+		.find_ended = find_ended,
 		.end_interval = end_interval,
 		.free = hook_observer_free,
 	};
@@ -306,8 +342,11 @@ struct observer *hook_observer_new(const struct host *host, const struct survey 
 	else if (own->hook && (result = kernel_hook_flush(own->hook, cpu)))
 		error_set(err, "it cannot be run on a chosen CPU: %s", strerror(-result));
 	counters_close(&trigger);
-	if (own->hook && !result)
-		return &own->base;
-	hook_observer_free(&own->base);
-	return NULL;
+	if (!own->hook || result) {
+		hook_observer_free(&own->base);
+		return NULL;
+	}
+	own->base.alarm_fd = own->memory.alarm_fd;
+	own->base.counts_switches = own->memory.cpus[cpu].switches > 0;
+	return &own->base;
 }

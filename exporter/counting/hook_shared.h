@@ -13,6 +13,9 @@ enum {
 	HOOK_MAX_EVENTS = 26, /* in one window: the software events, then a core group's */
 	HOOK_ANCESTORS = 7,
 	HOOK_TAGS_PER_ROW = 4,
+	/* The hook times itself, but not the kernel's way to it and back. `make bench` checks this.
+	 */
+	HOOK_DISPATCH_NANOSECONDS = 450,
 };
 
 struct hook_row {
@@ -30,6 +33,7 @@ struct hook_row {
 struct hook_events {
 	__u32 count;
 	__u32 core_leader; /* the place of the core group's first event; `count` without one */
+	__u32 switches;	   /* the place that the scheduler's count stands in for, if any */
 	/* A bit for each event whose count is current without a call to its driver: the kernel's
 	 * software counters, and Intel's metrics once their leader was read. */
 	__u32 current;
@@ -40,18 +44,19 @@ struct hook_cpu {
 	/* Written by the exporter: */
 	struct hook_events next; /* for the window that the next flush opens; count 0 opens none */
 	__u32 taken;		 /* rows before this one may be used again */
-	__u64 allowance_nanoseconds; /* the next window ends once the hook has used this much */
+	__u64 allowance_nanoseconds; /* the next window ends once it has cost this much */
 	/* Written by a flush, about the window that it closed: */
 	__u32 closed_end; /* its rows are `taken` up to this one */
 	__u32 closed_runs;
 	__u64 closed_nanoseconds;      /* its length */
 	__u64 closed_cost_nanoseconds; /* spent inside the hook */
+	__u64 switches;		       /* the scheduler's count of them on this CPU, or 0 */
 	/* The hook's own: */
 	struct hook_events events;
 	__u32 open, first_row, end_row, runs;
 	__u64 opened_at, charged_until, cost_nanoseconds, cost_limit, stopped_nanoseconds;
-	__u64 clock_address; /* of the scheduler's clock on this CPU, or 0 */
-	__u64 switched_at;   /* by that clock; 0 unless the last charge was at a switch */
+	__u64 queue_address; /* of the scheduler's run queue on this CPU, or 0 */
+	__u64 switched_at;   /* by its clock; 0 unless the last charge was at a switch */
 	__u64 last_counts[HOOK_MAX_EVENTS];
 	__u64 addresses[HOOK_MAX_EVENTS]; /* of the counts that are `current`, or 0 */
 } __attribute__((aligned(64)));
@@ -60,6 +65,7 @@ struct hook_memory {
 	__u32 cpu_count;
 	__u32 rows_per_cpu; /* a power of two */
 	__u32 event_count;  /* places in the table of perf events */
+	int alarm_fd;	    /* readable once a window has ended by itself */
 	struct hook_cpu *cpus;
 	struct hook_row *rows; /* row n of CPU c is at c * rows_per_cpu + n % rows_per_cpu */
 };

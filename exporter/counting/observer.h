@@ -43,7 +43,9 @@ static inline void displacement_make_up(const struct displacement *displaced,
 struct window_report {
 	double seconds; /* 0 when there was none */
 	double cost_seconds;
-	double cost_rate; /* the share of the CPU that a window takes while it is open */
+	double cost_rate;	 /* the share of the CPU that a window takes while it is open */
+	double standing_seconds; /* the cost since the last report, when no window was open */
+	double switches;	 /* the CPU's since the last report; see `counts_switches` */
 	struct displacement displaced;
 };
 
@@ -58,6 +60,9 @@ struct observer_methods {
 	 * the last, and up to `stands_until`. */
 	struct window_report (*turn)(struct observer *observer, const struct lane_counters *lane,
 				     struct window_request next, double stands_until);
+	/* May be NULL. Adds the CPUs whose windows have ended by themselves, and clears the alarm.
+	 */
+	void (*find_ended)(struct observer *observer, struct number_set *cpus);
 	/* Either may be NULL. The first comes after roster_discover, the second after
 	 * roster_start_interval. */
 	void (*end_interval)(struct observer *observer);
@@ -70,6 +75,10 @@ struct observer {
 	const struct survey *survey; /* its owner replaces it with one that counts alike */
 	struct roster *roster;
 	double shortest_window_seconds;
+	int alarm_fd; /* readable once a window has ended by itself, or -1 */
+	/* It reports the scheduler's own count of context switches. That is free, whereas the
+	 * kernel's event for them slows every switch, in windows or not. */
+	bool counts_switches;
 };
 
 /* How many times its own length a window stands for. Moves `stood_until` on. */

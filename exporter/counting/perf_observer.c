@@ -12,6 +12,8 @@
  * the second is a published figure for a hardware counter on Graviton2, once to stop it and once
  * to start it. */
 static const double switch_seconds = 2e-6, switch_seconds_per_counter = 1e-6;
+/* What is left of the first between windows, while the events are off. */
+static const double standing_seconds_per_switch = 200e-9;
 /* What is left after subtracting is noise, when it is less than this part of the whole. */
 static const double least_remainder = 0.005, least_multiplexed_remainder = 0.05;
 /* With this share of its time to itself, a parent is hardly skewed by its children. */
@@ -38,8 +40,9 @@ struct perf_lane {
 	struct counters switches;
 	struct counters mirrors[KIND_COUNT]; /* the CPU's own groups, read at the windows' edges */
 	int groups[KIND_COUNT];		     /* that the open window counts, or NO_INDEX */
-	bool parked;			     /* between windows */
-	double cost_seconds;		     /* of the window that is being closed */
+	bool open;
+	bool parked;	     /* between windows */
+	double cost_seconds; /* of the window that is being closed */
 	double opened_at, stood_until[KIND_COUNT];
 };
 
@@ -176,6 +179,7 @@ static void add_cpu(struct observer *observer, const struct lane_counters *count
 		attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
 		counters_add(&lane->switches, &attr, counters->cpu, -1);
 	}
+	counters_turn(&lane->switches, true);
 	for (size_t i = 0; i < own->count; i++)
 		open_events(own, own->watches[i], counters->cpu);
 }
@@ -372,9 +376,11 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 	struct window_report report = { 0 };
 	struct counted switches;
 	double started = kernel_now();
+	bool known = counters_read(&lane->switches, &switches);
 
-	if (lane->switches.on && counters_read(&lane->switches, &switches) &&
-	    started > lane->opened_at) {
+	if (!lane->open)
+		report.standing_seconds = switches.counts[0] * standing_seconds_per_switch;
+	if (lane->open && known && started > lane->opened_at) {
 		size_t hardware =
 			lane->groups[CORE] == NO_INDEX
 				? 0
@@ -404,8 +410,8 @@ static struct window_report turn(struct observer *observer, const struct lane_co
 		lane->groups[kind] = wanted[kind];
 	}
 	park_watches(own, lane, !next.open);
-	lane->opened_at = lane->switches.on && next.open ? started : kernel_now();
-	counters_turn(&lane->switches, next.open);
+	lane->opened_at = lane->open && next.open ? started : kernel_now();
+	lane->open = next.open;
 	/* Subtraction needs windows that are long beside the time between the first read and the
 	 * last. */
 	observer->shortest_window_seconds = 0.02 + 1e-4 * (double)own->count;
@@ -436,7 +442,9 @@ struct observer *perf_observer_new(const struct host *host, const struct survey 
 	};
 	struct perf_observer *own = xcalloc(1, sizeof(*own));
 
-	own->base = (struct observer){ .methods = &methods, .survey = survey, .roster = roster };
+	own->base = (struct observer){
+		.methods = &methods, .survey = survey, .roster = roster, .alarm_fd = -1
+	};
 	own->cpu_count = host->possible_cpus;
 	own->lanes = xcalloc((size_t)own->cpu_count, sizeof(*own->lanes));
 	return &own->base;

@@ -107,7 +107,9 @@ static void turn_window(struct rotation *rotation, struct lane *lane, struct win
 
 	if (closed.seconds > 0)
 		budget_pay(&lane->budget, closed.cost_seconds, closed.cost_rate);
-	lane->hook_seconds += closed.cost_seconds;
+	lane->hook_seconds += closed.cost_seconds + closed.standing_seconds;
+	lane->standing_seconds += closed.standing_seconds;
+	lane->switches += closed.switches;
 	if (closed.seconds > 0)
 		lane->displaced = closed.displaced;
 }
@@ -121,11 +123,11 @@ static void start_window(struct rotation *rotation, struct lane *lane, int group
 	double length = lane->slice_ends - now, share = rotation->budget_share;
 	double shortest = rotation->observer->shortest_window_seconds;
 	double seconds = budget_window_seconds(&lane->budget, share, length, shortest);
+	/* A window that goes as planned is ended by the clock, so that its length is no fluke. */
 	double allowance = fmax(budget_balance_seconds(&lane->budget, share) + share * length,
-				seconds * lane->budget.cost_rate);
+				2 * seconds * lane->budget.cost_rate);
 
-	turn_window(rotation, lane, (struct window_request){ seconds > 0, group, 2 * allowance },
-		    now);
+	turn_window(rotation, lane, (struct window_request){ seconds > 0, group, allowance }, now);
 	/* Paying for the window that was just closed may have left less for this one. */
 	double affordable = fmax(budget_window_seconds(&lane->budget, share, length, 0), shortest);
 
@@ -149,12 +151,22 @@ static void start_slice(struct rotation *rotation, struct lane *lane, double now
 	start_window(rotation, lane, for_cgroups, now);
 }
 
+static bool observer_counts_switches(const struct rotation *rotation)
+{
+	return rotation->observer && rotation->observer->counts_switches;
+}
+
 static void start_lane(struct rotation *rotation, struct lane *lane)
 {
 	const struct survey *survey = rotation->survey;
 	const struct plan *plan = survey->plan;
 	struct lane_counters *counters = &lane->counters;
+	struct perf_event_attr *attrs =
+		xmemdup(survey->attrs, plan->catalog->event_count * sizeof(*attrs));
 
+	/* An event that never fires keeps their place in the group. */
+	if (observer_counts_switches(rotation))
+		attrs[plan->catalog->context_switches].config = PERF_COUNT_SW_DUMMY;
 	counters->groups = xcalloc(plan->group_count, sizeof(*counters->groups));
 	counters->software = counters->rotated = lane->domain = NO_INDEX;
 	lane->misses = xcalloc(plan->group_count, sizeof(*lane->misses));
@@ -163,13 +175,14 @@ static void start_lane(struct rotation *rotation, struct lane *lane)
 
 		if (!number_set_has(&survey->cpus[group->domain], counters->cpu))
 			continue;
-		counters_open(&counters->groups[g], survey->attrs, group->events, group->count,
+		counters_open(&counters->groups[g], attrs, group->events, group->count,
 			      counters->cpu, -1);
 		if (group->domain == SOFTWARE_DOMAIN)
 			counters_turn(&counters->groups[counters->software = g], true);
 		else
 			lane->domain = group->domain;
 	}
+	free(attrs);
 	if (!lane->meter.reading.subject) {
 		lane->meter.reading.subject = subject_numbered(SCOPE_CPU, counters->cpu);
 		meter_reset(&lane->meter);
@@ -178,6 +191,7 @@ static void start_lane(struct rotation *rotation, struct lane *lane)
 	}
 	lane->running = true;
 	lane->asleep = false;
+	lane->switches = 0;
 	if (rotation->observer)
 		rotation->observer->methods->add_cpu(rotation->observer, counters);
 	start_slice(rotation, lane, kernel_now(),
@@ -208,8 +222,13 @@ static bool read_group(struct rotation *rotation, struct lane *lane, int g, doub
 		return true;
 	bool read = counters_read(&lane->counters.groups[g], &counted);
 	bool core = plan->groups[g].domain != SOFTWARE_DOMAIN;
+	int switches = group_position(&plan->groups[g], plan->catalog->context_switches);
 
 	rotation->dropped_readings += !read;
+	if (switches != NO_INDEX && observer_counts_switches(rotation)) {
+		counted.counts[switches] = lane->switches;
+		lane->switches = 0;
+	}
 	if (core) {
 		displacement_make_up(&lane->displaced, &counted);
 		lane->displaced = (struct displacement){ 0 };
@@ -233,7 +252,8 @@ static void turn_lane(struct rotation *rotation, struct lane *lane)
 	double now = kernel_now(), elapsed = now - lane->slice_started;
 	int former = lane->counters.rotated;
 
-	budget_earn(&lane->budget, rotation->budget_share, elapsed);
+	budget_earn(&lane->budget, rotation->budget_share, elapsed, lane->standing_seconds);
+	lane->standing_seconds = 0;
 	start_slice(rotation, lane, now,
 		    rotation->slice_seconds * (1 + jitter * (2 * erand48(rotation->random) - 1)));
 	/* A group that is off by now is read without a call to its CPU. */
@@ -256,13 +276,17 @@ double rotation_advance(struct rotation *rotation)
 {
 	double now = kernel_now(), soon = now + batching * rotation->slice_seconds;
 	double started = kernel_thread_seconds(), next = INFINITY;
+	struct number_set ended = { 0 };
 
+	if (rotation->observer && rotation->observer->methods->find_ended)
+		rotation->observer->methods->find_ended(rotation->observer, &ended);
 	/* Short windows first: each moment that they overrun costs the workload. */
 	for (struct lane *lane = rotation->lanes; lane < rotation->lanes + rotation->lane_count;
 	     lane++) {
-		if (lane->running && lane->window_ends <= now) {
+		if (lane->running &&
+		    (lane->window_ends <= now || number_set_has(&ended, lane->counters.cpu))) {
 			turn_window(rotation, lane, (struct window_request){ .group = NO_INDEX },
-				    lane->slice_ends);
+				    fmax(lane->slice_ends, now));
 			lane->window_ends = INFINITY;
 		}
 	}

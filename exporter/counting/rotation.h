@@ -18,10 +18,12 @@ struct lane {
 	double slice_started, slice_ends,
 		window_ends;	       /* the last is infinite unless it is shorter */
 	struct displacement displaced; /* in this slice */
+	double switches;	       /* in this slice, where the observer counts them */
 	bool asleep;
 	double unread_busy_seconds;
-	double hook_seconds; /* of overhead, in this interval */
-	double hook_share;   /* the same lately, as a share of its time */
+	double standing_seconds; /* of overhead between windows, not yet set against the budget */
+	double hook_seconds;	 /* of overhead, in this interval */
+	double hook_share;	 /* the same lately, as a share of its time */
 };
 
 struct rotation {

@@ -14,7 +14,7 @@ static bool runs(struct counters *counters)
 	counters_turn(counters, true);
 	while (counters_read(counters, &counted) && counted.charge.running_seconds <= 0 &&
 	       kernel_now() < deadline)
-		kernel_wait(kernel_now() + pause_seconds, -1);
+		kernel_wait(kernel_now() + pause_seconds, -1, -1);
 	return counted.charge.running_seconds > 0;
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "exporter/counting/hook_shared.h"
 #include "exporter/host/log.h"
@@ -28,6 +29,7 @@ struct mapping {
 struct kernel_hook {
 	struct hook_bpf *program;
 	struct mapping cpus, rows;
+	struct ring_buffer *alarms;
 };
 
 static int print_for_debugging(enum libbpf_print_level level, const char *format, va_list arguments)
@@ -58,8 +60,9 @@ static int member_offset(const struct btf *btf, int type_id, const char *name)
 	return -1;
 }
 
-/* Where the hook finds an event's count without calling its driver, and the scheduler's clock. BTF
- * takes a while to read, and stays the same, so it is read once. The hook works without it. */
+/* Where the hook finds an event's count without calling its driver, and the scheduler's clock and
+ * count of switches. BTF takes a while to read, and stays the same, so it is read once. The hook
+ * works without it. */
 static void set_offsets(struct hook_bpf *program)
 {
 	enum {
@@ -70,13 +73,14 @@ static void set_offsets(struct hook_bpf *program)
 		QUEUE,
 		CPU_QUEUE,
 		CLOCK,
+		SWITCHES,
 		MEMBER_COUNT
 	};
 	static const char *const members[MEMBER_COUNT][2] = {
 		[TABLE] = { "bpf_array", "ptrs" },	[ENTRY] = { "bpf_event_entry", "event" },
 		[COUNT] = { "perf_event", "count" },	[ENTITY] = { "task_struct", "se" },
 		[QUEUE] = { "sched_entity", "cfs_rq" }, [CPU_QUEUE] = { "cfs_rq", "rq" },
-		[CLOCK] = { "rq", "clock_task" },
+		[CLOCK] = { "rq", "clock_task" },	[SWITCHES] = { "rq", "nr_switches" },
 	};
 	static int offsets[MEMBER_COUNT];
 	static bool tried;
@@ -99,10 +103,11 @@ static void set_offsets(struct hook_bpf *program)
 		program->rodata->count_offset = (__u32)offsets[COUNT];
 	}
 	if (offsets[ENTITY] >= 0 && offsets[QUEUE] >= 0 && offsets[CPU_QUEUE] >= 0 &&
-	    offsets[CLOCK] >= 0) {
+	    offsets[CLOCK] >= 0 && offsets[SWITCHES] >= 0) {
 		program->rodata->queue_offset = (__u32)(offsets[ENTITY] + offsets[QUEUE]);
 		program->rodata->cpu_queue_offset = (__u32)offsets[CPU_QUEUE];
 		program->rodata->clock_offset = (__u32)offsets[CLOCK];
+		program->rodata->switches_offset = (__u32)offsets[SWITCHES];
 	}
 }
 
@@ -114,6 +119,12 @@ static void *map_memory(struct mapping *mapping, const struct bpf_map *map)
 	if (address != MAP_FAILED)
 		*mapping = (struct mapping){ address, size };
 	return mapping->address;
+}
+
+static int discard_alarm(void *context __attribute__((unused)), void *data __attribute__((unused)),
+			 size_t size __attribute__((unused)))
+{
+	return 0;
 }
 
 struct kernel_hook *kernel_hook_load(struct hook_memory *memory, struct error *err)
@@ -132,13 +143,16 @@ struct kernel_hook *kernel_hook_load(struct hook_memory *memory, struct error *e
 	    bpf_map__set_max_entries(program->maps.cpus, memory->cpu_count) ||
 	    bpf_map__set_max_entries(program->maps.rows, rows) ||
 	    bpf_map__set_max_entries(program->maps.tags, rows * HOOK_TAGS_PER_ROW) ||
+	    bpf_map__set_max_entries(program->maps.alarms, (__u32)getpagesize()) ||
 	    hook_bpf__load(program))
 		goto fail;
 	/* A kernel without tracepoints still gets the rest of the hook. */
 	hook_bpf__attach(program);
 	memory->cpus = map_memory(&hook->cpus, program->maps.cpus);
 	memory->rows = map_memory(&hook->rows, program->maps.rows);
-	if (memory->cpus && memory->rows)
+	memory->alarm_fd = bpf_map__fd(program->maps.alarms);
+	if (memory->cpus && memory->rows &&
+	    (hook->alarms = ring_buffer__new(memory->alarm_fd, discard_alarm, NULL, NULL)))
 		return hook;
 fail:
 	error_set(err, "%s", strerror(errno));
@@ -154,6 +168,7 @@ void kernel_hook_unload(struct kernel_hook *hook)
 		munmap(hook->cpus.address, hook->cpus.size);
 	if (hook->rows.address)
 		munmap(hook->rows.address, hook->rows.size);
+	ring_buffer__free(hook->alarms);
 	hook_bpf__destroy(hook->program);
 	free(hook);
 }
@@ -172,6 +187,11 @@ int kernel_hook_attach(struct kernel_hook *hook, int trigger_fd)
 
 	/* libbpf's own call would enable the event, and take a second descriptor for a link. */
 	return ioctl(trigger_fd, PERF_EVENT_IOC_SET_BPF, program) < 0 ? -errno : 0;
+}
+
+void kernel_hook_clear_alarm(struct kernel_hook *hook)
+{
+	ring_buffer__consume(hook->alarms);
 }
 
 int kernel_hook_flush(struct kernel_hook *hook, int cpu)

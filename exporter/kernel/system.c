@@ -29,18 +29,18 @@ uint64_t kernel_random_seed(void)
 	return (uint64_t)(kernel_now() * 1e9) ^ (uint64_t)getpid() << 32;
 }
 
-bool kernel_wait(double deadline, int wake_fd)
+bool kernel_wait(double deadline, int wake_fd, int alarm_fd)
 {
-	struct pollfd wake = { .fd = wake_fd, .events = POLLIN };
+	struct pollfd watched[] = { { wake_fd, POLLIN, 0 }, { alarm_fd, POLLIN, 0 } };
 	int ready;
 
 	do {
 		double seconds = fmax(deadline - kernel_now(), 0);
 		struct timespec timeout = { (time_t)seconds, (long)(fmod(seconds, 1) * 1e9) };
 
-		ready = ppoll(&wake, 1, &timeout, NULL);
+		ready = ppoll(watched, 2, &timeout, NULL);
 	} while (ready < 0 && errno == EINTR);
-	return ready > 0;
+	return ready > 0 && watched[0].revents;
 }
 
 static long or_errno(long result)

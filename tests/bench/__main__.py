@@ -19,6 +19,7 @@ def files(results: Results) -> None:
 
 ROWS = {
     "switches": switches.overhead,
+    "budgets": switches.budgets,
     "accuracy": switches.accuracy,
     "collection": collection.cost,
     "scrape": scrapes.cost,

@@ -54,6 +54,18 @@ def perf_stat(cgroups: Sequence[str]) -> Iterator[int]:
 
 
 @contextmanager
+def idle_trigger() -> Iterator[None]:
+    """The hook's trigger, opened and never enabled: the least that the method can cost."""
+    with subprocess.Popen(["perf", "stat", "-a", "--delay=-1", "-e", "cgroup-switches"],
+                          stderr=subprocess.DEVNULL) as perf:
+        try:
+            yield
+            assert perf.poll() is None, "perf stat failed"
+        finally:
+            perf.kill()
+
+
+@contextmanager
 def every_switch() -> Iterator[None]:
     with subprocess.Popen([PROGRAMS / "every_switch", PROGRAMS / "every_switch.bpf.o"],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as loader:

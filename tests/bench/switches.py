@@ -2,20 +2,21 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
-from bench.contenders import every_switch, ours, perf_stat
+from bench.contenders import every_switch, idle_trigger, ours, perf_stat
 from bench.results import Results, interleaved
 from e2e.watching import CPUS, later, serving
 from harness.cgroups import Cgroups
 from workloads import Counts, workload
 
-ROUNDS = 11
+ROUNDS, BUDGET_ROUNDS = 11, 3
 ACCURACY_SECONDS = 30
 CPU = CPUS[-1]
 NOTHING, OURS = "nothing counting", "pmu_exporter"
 EVENTS, BPF = "kernel cgroup events (perf stat)", "BPF at every switch"
+FLOOR = "the hook's trigger alone, off"
 BETWEEN, WITHIN = "a ping-pong between two cgroups", "a ping-pong within one cgroup"
 SERVICE = "a service that wakes 20,000 times a second"
 # The most that ours may add, as a share of what each peer adds.
@@ -37,20 +38,19 @@ def run(load: str, cgroups: Cgroups, seconds: int) -> dict[str, Counts]:
     return {"first": counts["main"]}
 
 
-def nanoseconds_a_switch(load: str, cgroups: Cgroups) -> float:
+def nanoseconds_a_switch(load: str, cgroups: Cgroups, seconds: int = 1) -> float:
     if load != SERVICE:
-        counts = run(load, cgroups, 1)["first"]
+        counts = run(load, cgroups, seconds)["first"]
         return counts["seconds"] * 1e9 / (2 * counts["operations"])
     # A timer's interrupt varies by more than any contender adds, so a caller does the waking. It
     # runs in the benchmark's own cgroup, where the idle task would be in the root.
-    return workload("caller", 1, cpu=CPU, peer=cgroups.root / "first").wait()["operations"] / 2
+    caller = workload("caller", seconds, cpu=CPU, peer=cgroups.root / "first")
+    return caller.wait()["operations"] / 2
 
 
-@contextmanager
-def nothing() -> Iterator[None]:
-    # The scheduler keeps perf's calls for a second after the last event is closed.
-    time.sleep(1.2)
-    yield
+def settle() -> None:
+    """The scheduler keeps perf's calls for a second after a cgroup's last event is closed."""
+    time.sleep(1.4)
 
 
 def overhead(results: Results) -> None:
@@ -58,10 +58,11 @@ def overhead(results: Results) -> None:
     with Cgroups() as cgroups:
         labels = [cgroups.label(cgroups.make(name).name) for name in ("first", "second")]
         contenders: dict[str, Callable[[], AbstractContextManager[object]]] = {
-            NOTHING: nothing, OURS: lambda: ours(cgroups.label("*")),
-            EVENTS: lambda: perf_stat(labels), BPF: every_switch}
+            NOTHING: nullcontext, OURS: lambda: ours(cgroups.label("*")),
+            EVENTS: lambda: perf_stat(labels), BPF: every_switch, FLOOR: idle_trigger}
         for name in interleaved(list(contenders), ROUNDS):
             with contenders[name]():
+                settle()
                 for load in TARGETS:
                     times[load, name].append(nanoseconds_a_switch(load, cgroups))
 
@@ -70,9 +71,36 @@ def overhead(results: Results) -> None:
         results.figure(NOTHING, times[load, NOTHING], "ns")
         added = {name: results.figure(f"added by {name}", [
             with_it - without for with_it, without in zip(times[load, name], times[load, NOTHING])
-        ], "ns") for name in (OURS, EVENTS, BPF)}
+        ], "ns") for name in (OURS, FLOOR, EVENTS, BPF)}
         for peer, share in shares.items():
             results.target(f"against {share:g} of {peer}", added[OURS], share * added[peer])
+
+
+def budgets(results: Results) -> None:
+    """Whether the exporter's account of its overhead is true, and what shedding saves."""
+    settings = {f"{method}, {name}": f"{{window: 1s, cgroups: {{method: {method}{budget}}}}}"
+                for method in ("bpf", "perf")
+                for name, budget in (("default budget", ""), ("no budget", ", budget: 1"))}
+    times, accounts = defaultdict(list), defaultdict(list)
+    with Cgroups() as cgroups:
+        for name in "first", "second":
+            cgroups.make(name)
+        for name in interleaved([NOTHING, *settings], BUDGET_ROUNDS):
+            with nullcontext() if name == NOTHING else ours(cgroups.label("*"),
+                                                            settings[name]) as exporter:
+                settle()
+                # The savings for a burst are spent first.
+                nanoseconds_a_switch(BETWEEN, cgroups)
+                times[name].append(nanoseconds_a_switch(BETWEEN, cgroups, 2))
+                if exporter:
+                    accounts[name].append(
+                        100 * exporter.scrape().value("pmu_exporter_hook_overhead_ratio"))
+
+    results.heading(f"Share of the CPU that is lost in {BETWEEN}")
+    for name in settings:
+        results.figure(name, [100 * (1 - without / with_it)
+                              for with_it, without in zip(times[name], times[NOTHING])], "%")
+        results.figure("  by its own account", accounts[name], "%")
 
 
 def with_ratios(counts: Counts) -> Counts:

@@ -13,6 +13,7 @@ from harness.exporter import Exporter, wait_for
 from workloads import PROGRAMS, churn, counts_by_role, workload
 
 FAULTS = "pmu_cgroup_page_faults_total"
+SWITCHES = "pmu_cgroup_context_switches_total"
 BUSY = "pmu_cgroup_busy_seconds_total"
 
 
@@ -129,6 +130,37 @@ def test_a_task_that_never_leaves_its_cpu_is_counted_as_it_runs(cgroups):
         exporter.scrape_until(lambda scrape: scrape.value(FAULTS, cgroup=label) > 10000, "faults")
         faults_so_far = int(Path(f"/proc/{hog.process.pid}/stat").read_text().split()[9])
         assert later(exporter).value(FAULTS, cgroup=label) >= 0.98 * faults_so_far
+
+
+@by_both_methods
+def test_switches_land_on_their_cgroups_and_cpu(cgroups, method):
+    folders = {role: cgroups.make(role) for role in ("main", "peer")}
+    with counting(cgroups, f"{method}, budget: 1") as exporter:
+        before = serving(exporter, *map(cgroups.label, folders))
+        own = workload("pingpong", 1, folders["main"], CPUS[-1], folders["peer"]).wait_for_all()
+        after = later(exporter)
+
+    for role in folders:
+        assert after.value(SWITCHES, cgroup=cgroups.label(role)) == approx(
+            own[role]["context_switches"], rel=0.02)
+    assert growth(before, after, "pmu_cpu_context_switches_total", cpu=CPUS[-1]) >= sum(
+        counts["context_switches"] for counts in own.values())
+
+
+def test_a_storm_in_a_long_slice_has_the_hook_turned_off(cgroups):
+    """The exporter books over 450 ns for a switch that calls the hook, and 100 for another."""
+    folders = cgroups.make("main"), cgroups.make("peer")
+    with Exporter("--interval=1s", f"--cgroup={cgroups.label('*')}",
+                  config="{cpu: {slice: 4s}, window: 10m, cgroups: {method: bpf}}") as exporter:
+        serving(exporter, cgroups.label("main"), cgroups.label("peer"))
+        own = workload("pingpong", 2, folders[0], CPUS[-1], folders[1]).wait_for_all()
+        switches = sum(counts["context_switches"] for counts in own.values())
+        after = exporter.scrape_until(lambda scrape: (scrape.value(
+            "pmu_cpu_context_switches_total", cpu=CPUS[-1]) or 0) >= switches, "the slice's end")
+
+    # The ratio is an average that fades over a third of the window.
+    seconds = after.value("pmu_exporter_hook_overhead_ratio") * 600 / 3
+    assert 0 < seconds < 0.05 + switches * 200e-9
 
 
 def test_the_hook_needs_no_perf_descriptor_for_a_cgroup(cgroups):

@@ -1,5 +1,6 @@
 """Runs the daemon and scrapes it, checking every body with the strict OpenMetrics parser."""
 
+import os
 import re
 import signal
 import subprocess
@@ -112,5 +113,7 @@ class Exporter:
             self.process.kill()
             log = self.log()
             self.folder.cleanup()
-        print(log)
+        # pytest shows it when a test fails, but a benchmark's figures would drown in it.
+        if failure or status or "PYTEST_CURRENT_TEST" in os.environ:
+            print(log)
         assert failure or status == 0, f"exit status {status}"

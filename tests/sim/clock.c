@@ -26,7 +26,8 @@ uint64_t kernel_random_seed(void)
 	return random_next(&machine.seed);
 }
 
-bool kernel_wait(double deadline, int wake_fd)
+/* CPUs are simulated only when something asks about them, so no alarm rings during a sleep. */
+bool kernel_wait(double deadline, int wake_fd, int alarm_fd __attribute__((unused)))
 {
 	SIMULATING;
 	int64_t until = deadline < 1e9 ? (int64_t)ceil(deadline * SECOND) + 1 : NEVER;

@@ -58,6 +58,14 @@ static __u64 bpf_get_current_ancestor_cgroup_id(int level)
 	return cgroup->level == level ? cgroup->id : 0;
 }
 
+static void bpf_ringbuf_output(const void *map __attribute__((unused)),
+			       const void *data __attribute__((unused)),
+			       __u64 size __attribute__((unused)),
+			       __u64 flags __attribute__((unused)))
+{
+	spend(machine.costs.hook_helper);
+}
+
 /* In place of bpf/bpf_helpers.h. Without `const`, the loader's settings can be written. */
 #define __BPF_HELPERS__
 #define SEC(name)
@@ -131,6 +139,7 @@ struct kernel_hook *kernel_hook_load(struct hook_memory *memory, struct error *e
 
 	memory->cpus = memset(aligned_alloc(_Alignof(struct hook_cpu), cpus_size), 0, cpus_size);
 	memory->rows = xcalloc(row_count, sizeof(*memory->rows));
+	memory->alarm_fd = -1;
 	rows_per_cpu = memory->rows_per_cpu;
 	table_offset = 0xf0000000;
 	count_offset = offsetof(struct event, count);
@@ -191,6 +200,10 @@ int kernel_hook_attach(struct kernel_hook *hook __attribute__((unused)), int tri
 	cpu_advance(trigger->cpu);
 	trigger->runs_hook = true;
 	return 0;
+}
+
+void kernel_hook_clear_alarm(struct kernel_hook *hook __attribute__((unused)))
+{
 }
 
 int kernel_hook_flush(struct kernel_hook *hook __attribute__((unused)), int cpu)

@@ -178,7 +178,8 @@ def test_in_a_storm_the_hook_keeps_its_budget_and_totals_stay_true(read_seconds,
         assert scrape.value("pmu_exporter_coverage_ratio", group="software", scope="cgroup") < .7
         assert_true(served(scrape, cpu=0), sim.truth(cpu=0))
         for cgroup in ("/ping", "/pong", BATCH):
-            got, truth = measure(sim, 60, cgroup)
+            # With trapped reads, a group may go unseen and its counts unbooked for seconds.
+            got, truth = measure(sim, 60 if read_seconds < 1e-6 else 300, cgroup)
             assert_true(got, truth, got.keys() - unsampled, percent=5)
 
 
