@@ -326,10 +326,14 @@ static bool recording_next(void *state, const struct frame **frame, struct error
 			return false;
 		if (!take_record(reader, &record)) {
 			reader->ended = context->info.cut_short = true;
+			if (!reader->frames)
+				return FAIL(err,
+					    "%s is cut short or damaged at byte %zu, before its "
+					    "first interval; record again",
+					    context->stream.name, record.offset);
 			note_add(&context->info.notes,
 				 "The recording is cut short or damaged at byte %zu; the %.1f s "
-				 "before "
-				 "that are whole.",
+				 "before that are whole.",
 				 record.offset, reader->seconds);
 		} else if (record.kind == RECORD_FRAME) {
 			*frame = &reader->frame;
