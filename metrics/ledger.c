@@ -19,7 +19,7 @@ struct entry {
 
 struct account {
 	struct subject *subject;
-	struct entry *entries; /* for each of the catalog's metrics */
+	struct entry *entries; /* for each of the ledger's `metrics` */
 	struct estimate *estimate;
 	struct window window;	    /* total and basis of each of the estimator's metrics */
 	double recent_busy_seconds; /* a CPU's */
@@ -31,8 +31,10 @@ struct ledger {
 	bool keeps_interrupted;
 	struct plan *plan;
 	struct estimator *estimator;
-	const int *metrics; /* the estimator's */
-	size_t metric_count;
+	/* The estimator's, and then up to `entry_count` those of earlier plans, which may return.
+	 */
+	int *metrics;
+	size_t metric_count, entry_count;
 	struct account **accounts; /* the node first */
 	size_t account_count;
 	struct idmap by_subject;
@@ -51,8 +53,7 @@ static struct account *open_account(struct ledger *ledger, struct subject *subje
 
 	account->subject = subject_hold(subject);
 	if (ledger->plan) {
-		account->entries =
-			xcalloc(ledger->plan->catalog->metric_count, sizeof(struct entry));
+		account->entries = xcalloc(ledger->entry_count, sizeof(struct entry));
 		account->estimate = estimate_new(ledger->estimator);
 	}
 	*ARRAY_PUSH(ledger->accounts, ledger->account_count) = account;
@@ -90,6 +91,7 @@ void ledger_free(struct ledger *ledger)
 	coverage_clear(&ledger->coverage);
 	estimator_free(ledger->estimator);
 	plan_release(ledger->plan);
+	free(ledger->metrics);
 	free(ledger->accounts);
 	free(ledger->current);
 	free(ledger);
@@ -111,7 +113,7 @@ static void book(struct ledger *ledger, struct account *account, const struct in
 
 	for (size_t column = 0; column < ledger->metric_count; column++) {
 		const struct increment *increment = &increments[column];
-		struct entry *entry = &account->entries[ledger->metrics[column]];
+		struct entry *entry = &account->entries[column];
 
 		if (increment->outcome == OUTCOME_WAITING)
 			continue;
@@ -146,7 +148,7 @@ static void advance_accounts(struct ledger *ledger, const struct reading *readin
 			book(ledger, account, increments);
 		for (size_t column = 0; scope == SCOPE_CPU && column < ledger->metric_count;
 		     column++) {
-			enum outcome state = account->entries[ledger->metrics[column]].state;
+			enum outcome state = account->entries[column].state;
 
 			if (sums[column].outcome != OUTCOME_BOOKED && state != OUTCOME_WAITING)
 				sums[column].outcome = state;
@@ -166,33 +168,53 @@ void ledger_settle(struct ledger *ledger)
 		advance_accounts(ledger, NULL);
 }
 
+/* The entry that the ledger has for a metric of another catalog, or NO_INDEX. */
+static int find_entry(const struct ledger *ledger, const struct catalog *catalog, int m)
+{
+	const struct metric *metric = &catalog->metrics[m];
+	int own = ledger->plan ? catalog_find_metric(ledger->plan->catalog, metric->id,
+						     catalog->domains[metric->domain].core_type)
+			       : NO_INDEX;
+
+	for (size_t column = 0; column < ledger->entry_count; column++)
+		if (ledger->metrics[column] == own)
+			return (int)column;
+	return NO_INDEX;
+}
+
 static void change_plan(struct ledger *ledger, struct plan *plan)
 {
 	const struct catalog *catalog = plan->catalog;
+	int *metrics = xcalloc(catalog->metric_count, sizeof(*metrics));
 	int *formerly = xcalloc(catalog->metric_count, sizeof(*formerly));
 
-	for (size_t m = 0; m < catalog->metric_count; m++)
-		formerly[m] =
-			!ledger->plan
-				? NO_INDEX
-				: catalog_find_metric(
-					  ledger->plan->catalog, catalog->metrics[m].id,
-					  catalog->domains[catalog->metrics[m].domain].core_type);
 	ledger_settle(ledger);
 	estimator_free(ledger->estimator);
+	ledger->estimator = estimator_new(plan);
+	const int *planned = estimator_metrics(ledger->estimator, &ledger->metric_count);
+	size_t count = ledger->metric_count;
+
+	memcpy(metrics, planned, count * sizeof(*metrics));
+	for (int m = 0; m < (int)catalog->metric_count; m++)
+		if (plan->bindings[m].reason != REASON_NONE &&
+		    find_entry(ledger, catalog, m) != NO_INDEX)
+			metrics[count++] = m;
+	for (size_t column = 0; column < count; column++)
+		formerly[column] = find_entry(ledger, catalog, metrics[column]);
+	free(ledger->metrics);
+	ledger->metrics = metrics;
+	ledger->entry_count = count;
 	plan_release(ledger->plan);
 	ledger->plan = plan_hold(plan);
-	ledger->estimator = estimator_new(plan);
-	ledger->metrics = estimator_metrics(ledger->estimator, &ledger->metric_count);
 	ledger->clock = (struct window_clock){ 0 };
 	coverage_clear(&ledger->coverage);
 	for (size_t i = 0; i < ledger->account_count; i++) {
 		struct account *account = ledger->accounts[i];
-		struct entry *entries = xcalloc(catalog->metric_count, sizeof(*entries));
+		struct entry *entries = xcalloc(count, sizeof(*entries));
 
-		for (size_t m = 0; m < catalog->metric_count; m++)
-			if (formerly[m] != NO_INDEX)
-				entries[m] = account->entries[formerly[m]];
+		for (size_t column = 0; column < count; column++)
+			if (formerly[column] != NO_INDEX)
+				entries[column] = account->entries[formerly[column]];
 		free(account->entries);
 		account->entries = entries;
 		estimate_free(account->estimate);
@@ -316,7 +338,7 @@ static void fill_series(const struct ledger *ledger, const struct account *accou
 	for (size_t column = 0; column < ledger->metric_count; column++) {
 		int m = ledger->metrics[column];
 		const struct metric *metric = &catalog->metrics[m];
-		const struct entry *entry = &account->entries[m];
+		const struct entry *entry = &account->entries[column];
 		double total = recent ? scratch[2 * column] : 0,
 		       basis = recent ? scratch[2 * column + 1] : 0;
 
@@ -334,14 +356,14 @@ static void fill_series(const struct ledger *ledger, const struct account *accou
 }
 
 /* A sum that leaves out a working CPU would pass for the whole. */
-static bool node_lacks_work(const struct ledger *ledger, int m)
+static bool node_lacks_work(const struct ledger *ledger, size_t column)
 {
 	double all = 0, unmeasured = 0;
 
 	for (size_t i = 0;
 	     i < ledger->current_count && ledger->current[i]->subject->scope == SCOPE_CPU; i++) {
 		all += ledger->current[i]->recent_busy_seconds;
-		if (ledger->current[i]->entries[m].state == OUTCOME_UNMEASURED)
+		if (ledger->current[i]->entries[column].state == OUTCOME_UNMEASURED)
 			unmeasured += ledger->current[i]->recent_busy_seconds;
 	}
 	return unmeasured > fmax(most_unmeasured_share * all, LEAST_BUSY_DIVISOR);
@@ -369,12 +391,12 @@ static void explain_scope(const struct ledger *ledger, enum scope scope, struct 
 			const struct account *account = ledger->accounts[i];
 
 			if (account->subject->scope == witness &&
-			    account->entries[m].state != OUTCOME_WAITING)
-				reason = account->entries[m].state == OUTCOME_BOOKED
+			    account->entries[column].state != OUTCOME_WAITING)
+				reason = account->entries[column].state == OUTCOME_BOOKED
 						 ? REASON_NONE
 						 : REASON_NOT_RUNNING;
 		}
-		if (scope == SCOPE_NODE && reason == REASON_NONE && node_lacks_work(ledger, m))
+		if (scope == SCOPE_NODE && reason == REASON_NONE && node_lacks_work(ledger, column))
 			reason = REASON_NOT_RUNNING;
 		absences[m].reason = reason;
 	}

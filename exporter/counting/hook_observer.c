@@ -11,7 +11,7 @@ _Static_assert(HOOK_MAX_EVENTS == MAX_SOFTWARE_EVENTS + MAX_GROUP_EVENTS,
 	       "a row holds both groups");
 
 enum {
-	ROWS_IN_ALL = 8192,
+	ROWS_IN_ALL = 4096,
 	LEAST_ROWS_PER_CPU = 128,
 	MOST_ROWS_PER_CPU = 4096,
 	MOST_UNPLACED_ROWS = 32768,
