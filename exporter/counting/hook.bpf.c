@@ -129,9 +129,11 @@ static __always_inline void end_window(struct hook_cpu *state)
 {
 	__u64 nothing = 0;
 
-	if (state->open)
-		bpf_ringbuf_output(&alarms, &nothing, sizeof(nothing), BPF_RB_FORCE_WAKEUP);
+	if (!state->open)
+		return;
+	/* First, since the exporter looks here once it has cleared the alarm. */
 	state->open = 0;
+	bpf_ringbuf_output(&alarms, &nothing, sizeof(nothing), BPF_RB_FORCE_WAKEUP);
 }
 
 static __always_inline void read_events(struct hook_cpu *state, struct hook_row *row)
