@@ -2,6 +2,7 @@
 order, and build on each other. Expected names come from the API server."""
 
 import json
+import subprocess
 import time
 
 import pytest
@@ -10,9 +11,9 @@ from pytest import approx
 from cluster import capabilities
 from cluster.api_server import make_certificate
 from cluster.helm import CHART, helm
-from cluster.kubernetes import ControlPlane, join, kubectl
+from cluster.kubernetes import TOOLS, ControlPlane, join, kubectl
 from cluster.node import PATIENCE, Node
-from harness import ROOT
+from harness import BUILD, ROOT
 from harness.exporter import wait_for
 
 FAULTS = "pmu_cgroup_page_faults_total"
@@ -161,6 +162,27 @@ def test_a_deployments_work_shows_under_its_names(cluster):
     served = cluster.scrape_until(lambda _: True, "a scrape").select(FAULTS)
     assert sorted(each.get("container", "pause") for each, _ in served
                   if each["cgroup"].startswith(pods_cgroup)) == ["debugger", "main", "sidecar"]
+
+
+def test_a_recording_made_in_the_pod_has_the_workloads_labels(cluster, tmp_path):
+    [pod] = ready_pods("app=web-api")
+    path = tmp_path / "before.pmu"
+    with path.open("wb") as file:
+        recorder = subprocess.Popen(
+            [TOOLS / "kubectl", "-n", "monitoring", "exec", name_of(cluster.exporter), "--",
+             "pmu_exporter", "record", "--path.cgroupfs", "/host/cgroup", "-n", "40", "-o", "-"],
+            stdout=file)
+    try:
+        wait_for(lambda: b"web-api" in path.read_bytes(), "the pod's name in the recording", 60)
+        cluster.check_work(pod)
+        assert recorder.wait(PATIENCE) == 0
+    finally:
+        recorder.kill()
+    report = json.loads(subprocess.check_output(
+        [BUILD / "pmu_exporter", "report", "--format=json", path,
+         "--cgroup=namespace=shop,workload=web-api"]))
+    # It has the default budget, so the burst is sampled.
+    assert report["selection"]["totals"]["page_faults"] == approx(PAGES, rel=0.25)
 
 
 def test_a_rollout_shows_two_revisions(cluster):

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from cluster.api_server import make_certificate
-from cluster.node import FILES, HOST_ADDRESS, PATIENCE
+from cluster.node import FILES, HOST_ADDRESS, NODE_ADDRESS, PATIENCE
 from harness import BUILD
 from harness.exporter import wait_for
 
@@ -55,6 +55,7 @@ class ControlPlane:
                     "--tls-private-key-file=api.key", "--token-auth-file=tokens",
                     "--authorization-mode=RBAC", "--service-account-issuer=https://test",
                     "--service-account-key-file=api.crt",
+                    "--kubelet-preferred-address-types=InternalIP",
                     "--service-account-signing-key-file=api.key")
         wait_for(self._is_ready, "the API server", PATIENCE)
 
@@ -113,10 +114,12 @@ def join(node, cgroup_driver, folder):
     node.write("/etc/kubernetes/kubelet.json", json.dumps({
         "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
         "cgroupDriver": cgroup_driver, "makeIPTablesUtilChains": False, "resolvConf": "",
+        "authentication": {"anonymous": {"enabled": True}, "webhook": {"enabled": False}},
+        "authorization": {"mode": "AlwaysAllow"},
         "staticPodPath": "/etc/kubernetes/static", "runtimeRequestTimeout": "10m"}))
     node.run("mkdir /etc/kubernetes/static; systemctl start containerd")
     for archive in busybox_image(folder), BUILD / "cluster/image-amd64.tar":
         node.run("ctr -n k8s.io images import -", archive.read_bytes())
-    node.run("""ctr -n k8s.io images tag localhost/app:1 localhost/app:2;
-        systemd-run --unit=kubelet kubelet --hostname-override=node-1 --node-ip=10.0.2.15
+    node.run(f"""ctr -n k8s.io images tag localhost/app:1 localhost/app:2;
+        systemd-run --unit=kubelet kubelet --hostname-override=node-1 --node-ip={NODE_ADDRESS}
             --kubeconfig=/etc/kubernetes/kubeconfig --config=/etc/kubernetes/kubelet.json""")

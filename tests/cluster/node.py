@@ -10,6 +10,7 @@ from harness.exporter import OPENMETRICS, Scrape, wait_for
 
 FILES = BUILD / "cluster/node"
 HOST_ADDRESS = "10.0.2.1"  # as the guest sees this namespace's 127.0.0.1
+NODE_ADDRESS = "10.0.2.15"
 PATIENCE = 600
 
 
@@ -17,13 +18,18 @@ class Node:
     def __init__(self, folder, kernel_arguments=""):
         assert [name for _, name in socket.if_nameindex()] == ["lo"], "use `make test-cluster`"
         subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        # The API server reaches the kubelet at the node's own address. QEMU passes on any source
+        # but 127.0.0.1 as it is, and the guest would drop its own.
+        subprocess.run(["ip", "route", "replace", "local", NODE_ADDRESS, "dev", "lo",
+                        "src", "127.0.0.1"], check=True)
         self.qemu = subprocess.Popen([
             "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-M", "q35", "-cpu", "Nehalem",
             "-smp", "2", "-m", "2048", "-display", "none", "-no-reboot",
             "-serial", f"file:{folder}/console.log", "-kernel", FILES / "vmlinuz",
             "-drive", f"file={FILES}/disk.img,if=none,id=disk,format=raw,snapshot=on",
             "-device", "nvme,drive=disk,serial=1", "-nic",
-            f"user,model=virtio,host={HOST_ADDRESS},hostfwd=tcp:127.0.0.1:23-10.0.2.15:23",
+            f"user,model=virtio,host={HOST_ADDRESS},hostfwd=tcp:127.0.0.1:23-{NODE_ADDRESS}:23,"
+            f"hostfwd=tcp:{NODE_ADDRESS}:10250-{NODE_ADDRESS}:10250",
             "-append", "root=/dev/nvme0n1 rootwait rw console=ttyS0 quiet mitigations=off "
             f"transparent_hugepage=never systemd.journald.forward_to_console=1 {kernel_arguments}"])
 
