@@ -134,6 +134,21 @@ static void learn_rate(struct stake *stake, double former_seconds, double kept, 
 	stake->recent_count = stake->recent_count * kept + count;
 }
 
+static void note_unknown_work(const struct frame *frame, int domain, const struct reading *reading,
+			      struct standing *standing)
+{
+	double *work = &standing->unknown_work_seconds[domain];
+	bool known = standing->recent_seconds[domain] > 0 ||
+		     sum_seconds(frame->plan, domain, reading->values) > 0;
+
+	standing->ever_seen[domain] |= known;
+	/* "/" gets what no other does, seen or not. */
+	*work = known || !reading->subject->name[1] ? 0 : *work + reading->seconds[domain];
+	standing->unknown_for_seconds[domain] =
+		*work > SLIGHT_WORK_SECONDS ? standing->unknown_for_seconds[domain] + frame->seconds
+					    : 0;
+}
+
 /* A cgroup keeps what its windows saw, and claims its recent rate for the rest of its time. */
 static void apply_to_cgroup(struct calibration *calibration, int domain, double kept,
 			    const struct reading *reading, struct standing *standing)
@@ -282,10 +297,12 @@ void calibration_apply(struct calibration *calibration, const struct frame *fram
 		const struct reading *reading = &frame->readings[i];
 
 		for (int domain = 0; domain < MAX_DOMAINS; domain++) {
-			if (anchored[domain] && reading->subject->scope == SCOPE_CPU)
+			if (anchored[domain] && reading->subject->scope == SCOPE_CPU) {
 				apply_to_cpu(calibration, domain, frame, reading, standings[i]);
-			else if (anchored[domain] && reading->subject->scope == SCOPE_CGROUP)
+			} else if (anchored[domain] && reading->subject->scope == SCOPE_CGROUP) {
 				apply_to_cgroup(calibration, domain, kept, reading, standings[i]);
+				note_unknown_work(frame, domain, reading, standings[i]);
+			}
 		}
 	}
 	for (size_t a = 0; a < calibration->anchor_count; a++)

@@ -11,6 +11,9 @@ enum {
 	MAX_ANCHORS = MAX_SOFTWARE_EVENTS + 2 * (MAX_DOMAINS - FIRST_CORE_DOMAIN)
 };
 
+/* Busy time is rounded, so this much of it may come without any counts. */
+#define SLIGHT_WORK_SECONDS 0.05
+
 struct anchor {
 	int event, domain;
 	size_t *slots; /* in a reading's values, one for each of the domain's groups */
@@ -43,6 +46,10 @@ struct standing {
 	struct stake stakes[MAX_ANCHORS];
 	double recent_seconds[MAX_DOMAINS];
 	double unseen_seconds[MAX_DOMAINS];
+	/* A cgroup's work since a window last saw it, while it has no rate to claim by; and for how
+	 * long that has been more than slight. */
+	double unknown_work_seconds[MAX_DOMAINS], unknown_for_seconds[MAX_DOMAINS];
+	bool ever_seen[MAX_DOMAINS];
 };
 
 void calibration_start(struct calibration *calibration, const struct plan *plan);

@@ -9,8 +9,6 @@
 
 /* Work that no group has sampled for this long is given up. Booked later, it would be a spike. */
 static const double longest_carry_seconds = 300;
-/* Busy time is rounded, so this much of it may come without any cycles. */
-static const double slight_work_seconds = 0.05;
 
 /* Work that waits to be booked for one metric; a tree's waits at its root. */
 struct carry {
@@ -312,6 +310,20 @@ static bool works_unseen(const struct turn *turn, const struct carry *carry)
 	       carry->busy_seconds > turn->estimator->sampling.silence_limit_seconds;
 }
 
+/* A cgroup that works only between windows. Counts may be just late, so those that it has stand for
+ * a while; the zeros of one that was idle do not. A hybrid knows only the software domain's work.
+ */
+static bool escapes_windows(const struct turn *turn, int domain)
+{
+	const struct standing *standing = &turn->estimate->standing;
+	double patience =
+		standing->ever_seen[domain] ? turn->estimator->sampling.silence_limit_seconds : 0;
+
+	return turn->reading &&
+	       (standing->unknown_for_seconds[domain] > patience ||
+		(domain != SOFTWARE_DOMAIN && escapes_windows(turn, SOFTWARE_DOMAIN)));
+}
+
 /* One metric, or a whole tree, whose nodes advance together as soon as level 1 can. The deeper
  * ones rest on what their groups last saw, and are fitted under level 1. */
 static void advance_rotated(const struct turn *turn, size_t first, size_t end,
@@ -335,11 +347,14 @@ static void advance_rotated(const struct turn *turn, size_t first, size_t end,
 	if (outcome == OUTCOME_UNMEASURED || !(carry->cycles > 0)) {
 		/* No cycles means no events: that zero is a measurement, unless there was work. */
 		if (outcome != OUTCOME_UNMEASURED)
-			outcome = carry->busy_seconds > slight_work_seconds ? OUTCOME_WAITING
+			outcome = carry->busy_seconds > SLIGHT_WORK_SECONDS ? OUTCOME_WAITING
 									    : OUTCOME_BOOKED;
+		bool unseen = works_unseen(turn, carry) ||
+			      escapes_windows(turn, metrics[estimator->metrics[first]].domain);
+
 		for (size_t column = first; column < end; column++)
 			estimator->increments[column].outcome =
-				works_unseen(turn, carry) ? OUTCOME_UNMEASURED : outcome;
+				unseen ? OUTCOME_UNMEASURED : outcome;
 		*carry = (struct carry){ .busy_seconds = outcome == OUTCOME_UNMEASURED
 								 ? 0
 								 : fmax(carry->busy_seconds, 0),
@@ -378,9 +393,14 @@ static void advance_counted(const struct turn *turn, size_t first, size_t end)
 		*increment = book_metric(turn, first, NULL);
 	if (estimator->plan->prescaled)
 		return;
-	bool counter = estimator->plan->catalog->metrics[m].family->counter;
+	const struct metric *metric = &estimator->plan->catalog->metrics[m];
+	const struct binding *binding = &estimator->plan->bindings[m];
+	bool has_event = false;
 
-	if ((counter && increment->outcome == OUTCOME_WAITING) ||
+	for (size_t i = 0; i < binding->input_count; i++)
+		has_event |= binding->inputs[i].event != NO_INDEX;
+	if ((metric->family->counter && increment->outcome == OUTCOME_WAITING) ||
+	    (has_event && escapes_windows(turn, metric->domain)) ||
 	    (turn->reading->subject->scope == SCOPE_CPU &&
 	     judge_evidence(turn, m) == OUTCOME_UNMEASURED))
 		increment->outcome = OUTCOME_UNMEASURED;

@@ -183,6 +183,25 @@ def test_in_a_storm_the_hook_keeps_its_budget_and_totals_stay_true(read_seconds,
             assert_true(got, truth, got.keys() - unsampled, percent=5)
 
 
+@pytest.mark.parametrize("method", ["bpf", "perf"])
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_cgroup_that_works_between_windows_is_absent_and_not_zero(method, seed):
+    with Simulation("zen5", cpus=1, quantum=50e-6, sanitized=False, seed=seed) as sim:
+        sim.start("/ping", COMPUTE, cpus=[0])
+        sim.start("/pong", MEMORY_BOUND, cpus=[0], pattern=Pattern(run=25e-6, sleep=1e-6))
+        sim.serve(config=f"cgroups: {{method: {method}}}")
+        sim.run(20)
+        sim.start("/rare", cpus=[0], pattern=Pattern(run=.03, sleep=3))
+        sim.run(9)
+        for _ in range(30):
+            sim.run(10)
+            got = served(sim.scrape(), cgroup="/rare")
+            assert got["busy_seconds"] > .05
+            assert all(got[metric] > 0 for metric in got.keys() & {
+                "cycles", "instructions", "context_switches", "topdown"})
+        assert {"cycles", "context_switches"} <= got.keys()
+
+
 def test_below_the_budget_nothing_is_shed():
     with Simulation("zen5") as sim:
         plant_services(sim)
