@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from e2e.watching import (CPUS, QUICK, History, by_both_methods, descriptors, growth, info, later,
-                          serving)
+                          serving, unsampled)
 from harness.exporter import Exporter, wait_for
 from workloads import PROGRAMS, churn, counts_by_role, workload
 
@@ -19,7 +19,7 @@ BUSY = "pmu_cgroup_busy_seconds_total"
 
 def counting(cgroups, method, config="", *flags):
     return Exporter(QUICK, f"--cgroup={cgroups.label('*')}", *flags,
-                    config=f"cgroups: {{method: {method}}}\n{config}")
+                    config=unsampled(method) + config)
 
 
 def under_perf_stat(cgroups, name, *words):
@@ -127,15 +127,16 @@ def test_a_task_that_never_leaves_its_cpu_is_counted_as_it_runs(cgroups):
     with counting(cgroups, "bpf") as exporter:
         serving(exporter, label)
         hog = workload("faults", 1e12, cgroups.root / "hog", CPUS[-1])
-        exporter.scrape_until(lambda scrape: scrape.value(FAULTS, cgroup=label) > 10000, "faults")
+        exporter.scrape_until(lambda scrape: scrape.value(FAULTS, cgroup=label), "faults")
         faults_so_far = int(Path(f"/proc/{hog.process.pid}/stat").read_text().split()[9])
         assert later(exporter).value(FAULTS, cgroup=label) >= 0.98 * faults_so_far
 
 
+@pytest.mark.alone
 @by_both_methods
 def test_switches_land_on_their_cgroups_and_cpu(cgroups, method):
     folders = {role: cgroups.make(role) for role in ("main", "peer")}
-    with counting(cgroups, f"{method}, budget: 1") as exporter:
+    with counting(cgroups, method) as exporter:
         before = serving(exporter, *map(cgroups.label, folders))
         own = workload("pingpong", 1, folders["main"], CPUS[-1], folders["peer"]).wait_for_all()
         after = later(exporter)
@@ -147,6 +148,7 @@ def test_switches_land_on_their_cgroups_and_cpu(cgroups, method):
         counts["context_switches"] for counts in own.values())
 
 
+@pytest.mark.alone
 def test_a_storm_in_a_long_slice_has_the_hook_turned_off(cgroups):
     """The exporter books over 450 ns for a switch that calls the hook, and 100 for another."""
     folders = cgroups.make("main"), cgroups.make("peer")

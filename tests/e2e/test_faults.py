@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest import approx
 
 from e2e.watching import (QUICK, History, bpf_objects, by_both_methods, descriptors, growth, info,
-                          later, needs_cgroups, serving, taken_at)
+                          later, needs_cgroups, serving, taken_at, unsampled)
 from harness import SANITIZED
 from harness.cgroups import v2_mount
 from harness.exporter import Exporter, wait_for
@@ -21,7 +21,7 @@ FAULTS = "pmu_cgroup_page_faults_total"
 @by_both_methods
 def test_nothing_is_lost_while_the_process_is_frozen(cgroups, method):
     folder, label = cgroups.make("steady"), cgroups.label("steady")
-    with Exporter(QUICK, f"--cgroup={label}", config=f"cgroups: {{method: {method}}}") as exporter:
+    with Exporter(QUICK, f"--cgroup={label}", config=unsampled(method)) as exporter:
         history = History(serving(exporter, label))
         load = workload("steady", 120, folder)
         history.add(later(exporter, 0.5))
@@ -83,7 +83,7 @@ def test_the_cgroup_mount_may_go_and_return(cgroups, method):
     old, new = cgroups.label("old"), cgroups.label("new")
     cgroups.make("old")
     with Exporter(QUICK, f"--cgroup={cgroups.label('*')}", prefix=["unshare", "--mount"],
-                  config=f"{{window: 1s, cgroups: {{method: {method}}}}}") as exporter:
+                  config=unsampled(method) + "window: 1s") as exporter:
         def in_its_namespace(*command):
             subprocess.run(["nsenter", "--mount", f"--target={exporter.process.pid}", *command],
                            check=True)
@@ -124,7 +124,7 @@ def test_a_closed_log_pipe_is_harmless():
 @by_both_methods
 def test_reloads_in_a_loop_lose_no_count_and_leak_nothing(cgroups, method):
     folder, label = cgroups.make("steady"), cgroups.label("steady")
-    usual = f"cgroups: {{method: {method}}}\n"
+    usual = unsampled(method)
     with Exporter(QUICK, f"--cgroup={label}", config=usual) as exporter:
         def held():
             pid = exporter.process.pid

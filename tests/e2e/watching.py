@@ -16,6 +16,11 @@ QUICK = "--interval=200ms"
 CPUS = sorted(os.sched_getaffinity(0))
 
 
+def unsampled(method):
+    """Settings without a budget, which the switches of other tests could spend."""
+    return f"cgroups: {{method: {method}, budget: 1}}\n"
+
+
 def taken_at(scrape):
     return scrape.value("pmu_exporter_snapshot_timestamp_seconds")
 
@@ -47,14 +52,19 @@ class History:
 
     def __init__(self, first):
         self.last = first
+        self.totals, self.values = {}, {}
+        self.add(first)
         self.totals = {}
 
     def add(self, scrape):
+        # A cgroup that no window has seen keeps only its busy time, and later goes on.
+        living = {None, *scrape.by("pmu_cgroup_busy_seconds_total", "cgroup")}
         for name, samples in scrape.samples.items():
             if not name.endswith("_total"):
                 continue
-            earlier = {frozenset(labels.items()): value
-                       for labels, value in self.last.samples.get(name, [])}
+            earlier = self.values[name] = {
+                key: value for key, value in self.values.get(name, {}).items()
+                if dict(key).get("cgroup") in living}
             for labels, value in samples:
                 step = value - earlier.get(frozenset(labels.items()), 0)
                 assert step >= 0, f"{name}{labels} fell by {-step}"
@@ -62,6 +72,7 @@ class History:
                 if name == "pmu_cpu_busy_seconds_total" and frozenset(labels.items()) in earlier:
                     elapsed = taken_at(scrape) - taken_at(self.last)
                     assert step <= elapsed + 0.5, f"{labels} was busy {step} s of {elapsed} s"
+                earlier[frozenset(labels.items())] = value
         self.last = scrape
         return scrape
 
