@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import partial
 from io import StringIO
 from math import ceil
@@ -71,11 +71,13 @@ def measure(model: str, seeds: Iterable[int], method: str = "bpf", hard: bool = 
         for name in pods:
             (got, truth), *later = (mark[name] for mark in marks)
             for figure, (more, more_truth) in zip(("level 1", "MPKI"), later):
-                found = [error_of(metric, more - got, more_truth - truth) for metric in more
-                         if (metric.startswith(MPKI_FAMILIES) if figure == "MPKI" else
-                             is_level_1(metric) or metric.startswith("stall_cycles/"))]
-                if found:
-                    errors[name, figure].append(max(found))
+                # A pod may sleep throughout, or have nothing booked: a query then has no answer.
+                with suppress(ZeroDivisionError):
+                    found = [error_of(metric, more - got, more_truth - truth) for metric in more
+                             if (metric.startswith(MPKI_FAMILIES) if figure == "MPKI" else
+                                 is_level_1(metric) or metric.startswith("stall_cycles/"))]
+                    if found:
+                        errors[name, figure].append(max(found))
     return errors
 
 

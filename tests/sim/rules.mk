@@ -4,7 +4,7 @@ $(BUILD)/tests/sim/pmu_exporter: $(call objects,$(MAIN) $(wildcard tests/sim/*.c
 
 test-programs sanitized-programs: $(BUILD)/tests/sim/pmu_exporter
 
-SEEDS ?= 60
+SEEDS ?= 300
 accuracy: ## Measure the errors on the simulated PMU, over SEEDS seeds
 	@scripts/install-packages build test
 	@$(MAKE) -s -j$(JOBS) $(BUILD)/tests/sim/pmu_exporter
