@@ -65,16 +65,18 @@ void body_release(struct body *body)
 		return;
 	if (body->state == BODY_OUTDATED)
 		stop_counting(body);
-	if (!body->key.route && !body->key.gzip && !body->owner->spare.data)
-		body->owner->spare = body->bytes;
-	else
-		buffer_free(&body->bytes);
+	buffer_free(&body->bytes);
 	free((char *)body->key.subject);
 	free(body);
 }
 
 static void retire(struct bodies *bodies, struct body *body)
 {
+	/* One that a slow reader gives back later would be a second, and outlive the crowd. */
+	if (body->references == 1 && !body->key.route && !body->key.gzip && !bodies->spare.data) {
+		bodies->spare = body->bytes;
+		body->bytes = (struct buffer){ 0 };
+	}
 	TAILQ_REMOVE(&bodies->cached, body, link);
 	TAILQ_INSERT_TAIL(&bodies->outdated, body, link);
 	bodies->cached_pages -= body->key.route != NULL;
