@@ -82,4 +82,4 @@ def test_soak(cgroups):
         watch.history.assert_cgroups_add_up()
         assert sum(watch.faults.values()) == approx(own["page_faults"], rel=0.02), method
         for vital in watch.vitals[0].keys() - {"series"}:
-            assert watch.typical(vital, 3) <= 1.1 * watch.typical(vital, 1), (method, vital)
+            assert watch.typical(vital, 3) <= 1.05 * watch.typical(vital, 1), (method, vital)
