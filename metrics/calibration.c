@@ -149,11 +149,32 @@ static void note_unknown_work(const struct frame *frame, int domain, const struc
 					    : 0;
 }
 
+/* "/" has the idle time, of which a sleeping CPU's is neither read nor shed. So its time is what is
+ * left of that which the CPUs' readings cover. */
+static double seconds_to_explain(const struct frame *frame, const struct reading *reading,
+				 int domain)
+{
+	double left = 0;
+
+	if (reading->subject->name[1])
+		return reading->seconds[domain];
+	for (const struct reading *other = frame->readings; other < frame->readings + frame->count;
+	     other++) {
+		if (other->subject->scope == SCOPE_CPU)
+			left += other->seconds[domain];
+		else if (other->subject->scope == SCOPE_CGROUP && other != reading)
+			left -= other->seconds[domain];
+	}
+	return left;
+}
+
 /* A cgroup keeps what its windows saw, and claims its recent rate for the rest of its time. */
-static void apply_to_cgroup(struct calibration *calibration, int domain, double kept,
+static void apply_to_cgroup(struct calibration *calibration, int domain, const struct frame *frame,
 			    const struct reading *reading, struct standing *standing)
 {
 	const struct plan *plan = calibration->plan;
+	/* A rate is of the last second or so, where there are several windows to a second. */
+	double kept = exp(-frame->seconds / (memory_seconds / 3));
 	double seen = sum_seconds(plan, domain, reading->values);
 	double suggested = sum_seconds(plan, domain, reading->extrapolated);
 	double *recent_seconds = &standing->recent_seconds[domain];
@@ -168,7 +189,7 @@ static void apply_to_cgroup(struct calibration *calibration, int domain, double 
 		*recent_seconds = *recent_seconds * kept + suggested;
 
 	/* Busy time is read a little apart from the windows, so either may be ahead for a while. */
-	*unseen = *unseen * kept + reading->seconds[domain] - seen;
+	*unseen = *unseen * kept + seconds_to_explain(frame, reading, domain) - seen;
 	bool only_ahead = suggested <= 0 && *unseen <= seen;
 	double claimed_seconds = *recent_seconds > 0 && !only_ahead ? fmax(*unseen, 0) : 0;
 
@@ -287,8 +308,6 @@ static void share_out(struct anchor *anchor, size_t a, const struct frame *frame
 void calibration_apply(struct calibration *calibration, const struct frame *frame,
 		       struct standing *const *standings)
 {
-	/* A rate is of the last second or so, where there are several windows to a second. */
-	double kept = exp(-frame->seconds / (memory_seconds / 3));
 	bool anchored[MAX_DOMAINS] = { 0 };
 
 	for (size_t a = 0; a < calibration->anchor_count; a++)
@@ -300,7 +319,7 @@ void calibration_apply(struct calibration *calibration, const struct frame *fram
 			if (anchored[domain] && reading->subject->scope == SCOPE_CPU) {
 				apply_to_cpu(calibration, domain, frame, reading, standings[i]);
 			} else if (anchored[domain] && reading->subject->scope == SCOPE_CGROUP) {
-				apply_to_cgroup(calibration, domain, kept, reading, standings[i]);
+				apply_to_cgroup(calibration, domain, frame, reading, standings[i]);
 				note_unknown_work(frame, domain, reading, standings[i]);
 			}
 		}

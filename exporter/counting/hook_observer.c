@@ -108,7 +108,8 @@ static void charge_row(const struct plan *plan, struct member *member, const str
 	double stopped = row->stopped_nanoseconds < row->nanoseconds
 				 ? 1e-9 * (double)row->stopped_nanoseconds
 				 : seconds;
-	double lost = item->lost_seconds_per_run * (double)row->runs;
+	/* The hook makes work take longer, but not a wait, which is most of the root's time. */
+	double lost = row->ancestors[0] ? item->lost_seconds_per_run * (double)row->runs : 0;
 	size_t core_start = item->software == NO_INDEX ? 0 : plan->groups[item->software].count;
 
 	for (size_t i = 0; i < HOOK_MAX_EVENTS; i++)

@@ -288,6 +288,8 @@ double rotation_advance(struct rotation *rotation)
 			turn_window(rotation, lane, (struct window_request){ .group = NO_INDEX },
 				    fmax(lane->slice_ends, now));
 			lane->window_ends = INFINITY;
+			/* Only a busy CPU's window is cut short. */
+			lane->asleep = false;
 		}
 	}
 	for (struct lane *lane = rotation->lanes; lane < rotation->lanes + rotation->lane_count;

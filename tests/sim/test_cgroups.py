@@ -183,6 +183,17 @@ def test_in_a_storm_the_hook_keeps_its_budget_and_totals_stay_true(read_seconds,
             assert_true(got, truth, got.keys() - unsampled, percent=5)
 
 
+@pytest.mark.parametrize("cpus", [2, 16])
+def test_sleeping_cpus_take_nothing_from_a_service_that_is_sampled(cpus):
+    with Simulation("zen5", cpus=cpus, sanitized=False) as sim:
+        sim.start(WEB, cpus=[0], pattern=Pattern(run=20e-6, sleep=30e-6))
+        sim.serve()
+        sim.run(10)
+        got, truth = measure(sim, 30, WEB)
+        assert sim.scrape().value("pmu_exporter_hook_overhead_ratio") > .004
+        assert_true(got, truth, ["context_switches", "cycles", "instructions"], percent=5)
+
+
 @pytest.mark.parametrize("method", ["bpf", "perf"])
 @pytest.mark.parametrize("seed", range(1, 5))
 def test_a_cgroup_that_works_between_windows_is_absent_and_not_zero(method, seed):
