@@ -11,7 +11,8 @@ from e2e.watching import CPUS, later, serving
 from harness.cgroups import Cgroups
 from workloads import Counts, workload
 
-ROUNDS, BUDGET_ROUNDS = 11, 3
+ROUNDS, BUDGET_ROUNDS = 9, 3
+SECONDS = 3
 ACCURACY_SECONDS = 30
 CPU = CPUS[-1]
 NOTHING, OURS = "nothing counting", "pmu_exporter"
@@ -38,7 +39,7 @@ def run(load: str, cgroups: Cgroups, seconds: int) -> dict[str, Counts]:
     return {"first": counts["main"]}
 
 
-def nanoseconds_a_switch(load: str, cgroups: Cgroups, seconds: int = 1) -> float:
+def nanoseconds_a_switch(load: str, cgroups: Cgroups, seconds: int = SECONDS) -> float:
     if load != SERVICE:
         counts = run(load, cgroups, seconds)["first"]
         return counts["seconds"] * 1e9 / (2 * counts["operations"])
@@ -90,8 +91,8 @@ def budgets(results: Results) -> None:
                                                             settings[name]) as exporter:
                 settle()
                 # The savings for a burst are spent first.
-                nanoseconds_a_switch(BETWEEN, cgroups)
-                times[name].append(nanoseconds_a_switch(BETWEEN, cgroups, 2))
+                nanoseconds_a_switch(BETWEEN, cgroups, 1)
+                times[name].append(nanoseconds_a_switch(BETWEEN, cgroups))
                 if exporter:
                     accounts[name].append(
                         100 * exporter.scrape().value("pmu_exporter_hook_overhead_ratio"))
