@@ -1,5 +1,6 @@
 """Runs pytest twice, in parallel and then the tests marked `alone`, and prints one count."""
 
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,9 @@ NOTHING_COLLECTED = 5
 
 
 def main() -> int:
+    # A background job or nohup ignores these, and so would every program that a test starts.
+    for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+        signal.signal(number, signal.SIG_DFL)
     counts: Counter[str] = Counter()
     broken = False
     for selection in (["-m", "not alone", "-n", "3"], ["-m", "alone"]):
