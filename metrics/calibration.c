@@ -10,6 +10,8 @@ static const double memory_seconds = 3;
 /* Windows understate a storm of switches, since the hook slows it; but a count far beyond every
  * claim was made by someone whom no window saw, and belongs to the remainder. */
 static const double most_per_claim = 2.5;
+/* How many times its own time in a frame "/" may claim for. */
+static const double most_lump = 1.5;
 /* The weight of each frame in a rate's spread. */
 static const double spread_weight = 0.2;
 /* How far all claims may be off together, as when the hook's cost is misjudged. */
@@ -193,6 +195,9 @@ static void apply_to_cgroup(struct calibration *calibration, int domain, const s
 	bool only_ahead = suggested <= 0 && *unseen <= seen;
 	double claimed_seconds = *recent_seconds > 0 && !only_ahead ? fmax(*unseen, 0) : 0;
 
+	/* The CPUs' readings come in lumps, which are no sign that "/" ran. */
+	if (!reading->subject->name[1])
+		claimed_seconds = fmin(claimed_seconds, most_lump * reading->seconds[domain]);
 	*unseen -= claimed_seconds;
 	for (size_t a = 0; a < calibration->anchor_count; a++) {
 		struct anchor *anchor = &calibration->anchors[a];
