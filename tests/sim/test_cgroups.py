@@ -222,6 +222,15 @@ def test_below_the_budget_nothing_is_shed():
                                   scope="cgroup") > .99
 
 
+def test_level_1_has_half_of_a_busy_cpus_time():
+    with Simulation("sapphirerapids", cpus=1) as sim:
+        sim.start(BATCH, cpus=[0])
+        sim.serve(config="window: 1m")
+        sim.run(60)
+        shares = sim.scrape().by("pmu_exporter_coverage_ratio", "group", scope="node")
+        assert len(shares) > 4 and shares["0"] == pytest.approx(.5, abs=.05)
+
+
 def test_switches_within_a_cgroup_do_not_run_the_hook():
     with Simulation("zen5", cpus=1) as sim:
         sim.start(WEB, cpus=[0, 0])
