@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 
 from bench.contenders import every_switch, idle_trigger, ours, perf_stat
 from bench.results import Results, interleaved
@@ -87,8 +87,9 @@ def budgets(results: Results) -> None:
         for name in "first", "second":
             cgroups.make(name)
         for name in interleaved([NOTHING, *settings], BUDGET_ROUNDS):
-            with nullcontext() if name == NOTHING else ours(cgroups.label("*"),
-                                                            settings[name]) as exporter:
+            with ExitStack() as running:
+                exporter = None if name == NOTHING else running.enter_context(
+                    ours(cgroups.label("*"), settings[name]))
                 settle()
                 # The savings for a burst are spent first.
                 nanoseconds_a_switch(BETWEEN, cgroups, 1)
