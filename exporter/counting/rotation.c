@@ -272,26 +272,33 @@ static double slice_due(const struct lane *lane)
 			    : lane->slice_ends;
 }
 
+static void close_short_windows(struct rotation *rotation, double now)
+{
+	struct number_set ended = { 0 };
+
+	if (rotation->observer->methods->find_ended)
+		rotation->observer->methods->find_ended(rotation->observer, &ended);
+	for (int cpu = 0; cpu < rotation->lane_count; cpu++) {
+		struct lane *lane = &rotation->lanes[cpu];
+
+		if (!lane->running || (lane->window_ends > now && !number_set_has(&ended, cpu)))
+			continue;
+		turn_window(rotation, lane, (struct window_request){ .group = NO_INDEX },
+			    fmax(lane->slice_ends, now));
+		lane->window_ends = INFINITY;
+		/* Only a busy CPU's window is cut short. */
+		lane->asleep = false;
+	}
+}
+
 double rotation_advance(struct rotation *rotation)
 {
 	double now = kernel_now(), soon = now + batching * rotation->slice_seconds;
 	double started = kernel_thread_seconds(), next = INFINITY;
-	struct number_set ended = { 0 };
 
-	if (rotation->observer && rotation->observer->methods->find_ended)
-		rotation->observer->methods->find_ended(rotation->observer, &ended);
-	/* Short windows first: each moment that they overrun costs the workload. */
-	for (struct lane *lane = rotation->lanes; lane < rotation->lanes + rotation->lane_count;
-	     lane++) {
-		if (lane->running &&
-		    (lane->window_ends <= now || number_set_has(&ended, lane->counters.cpu))) {
-			turn_window(rotation, lane, (struct window_request){ .group = NO_INDEX },
-				    fmax(lane->slice_ends, now));
-			lane->window_ends = INFINITY;
-			/* Only a busy CPU's window is cut short. */
-			lane->asleep = false;
-		}
-	}
+	/* These first: each moment that they overrun costs the workload. */
+	if (rotation->observer)
+		close_short_windows(rotation, now);
 	for (struct lane *lane = rotation->lanes; lane < rotation->lanes + rotation->lane_count;
 	     lane++) {
 		if (!lane->running)
