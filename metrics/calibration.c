@@ -151,14 +151,14 @@ static void note_unknown_work(const struct frame *frame, int domain, const struc
 					    : 0;
 }
 
-/* "/" has the idle time, of which a sleeping CPU's is neither read nor shed. So its time is what is
- * left of that which the CPUs' readings cover. */
+/* "/" has the idle time, of which the hook neither reads nor sheds a sleeping CPU's. So its time is
+ * what is left of that which the CPUs' readings cover. The perf method misses part of every CPU. */
 static double seconds_to_explain(const struct frame *frame, const struct reading *reading,
 				 int domain)
 {
 	double left = 0;
 
-	if (reading->subject->name[1])
+	if (reading->subject->name[1] || frame->cgroup_method != CGROUP_METHOD_BPF)
 		return reading->seconds[domain];
 	for (const struct reading *other = frame->readings; other < frame->readings + frame->count;
 	     other++) {
