@@ -56,7 +56,8 @@ def test_confinement_and_low_limits_lose_no_cpu(boot):
         guest.run(f"workload -c1 -g{cgroup} faults 10000")
         scrape = history.add(exporter.scrape_later(1))
     assert info(scrape)["cgroup_method"] == "bpf"
-    assert scrape.value("pmu_cpu_page_faults_total", cpu=1) == approx(10000, rel=0.05)
+    # The test's own commands fault on that CPU too.
+    assert 10000 <= scrape.value("pmu_cpu_page_faults_total", cpu=1) < 15000
     assert scrape.value(FAULTS, cgroup="/service") == approx(10000, rel=0.02)
     history.assert_cgroups_add_up()
 

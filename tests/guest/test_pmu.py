@@ -80,7 +80,9 @@ def test_events_that_open_but_read_zero_give_no_ratio(boot, method):
         scrapes.append(last := exporter.scrape_later())
 
     assert info(last)["cpu_model"] == "neoverse-n1"
-    assert last.value(INSTRUCTIONS, cgroup="/loop") == approx(LOOP, rel=0.01)
+    # The scrapes are bursts on the loop's CPU, and the perf method sees only every other slice.
+    assert last.value(INSTRUCTIONS, cgroup="/loop") == approx(
+        LOOP, rel=0.01 if method == "bpf" else 0.05)
     assert last.value("pmu_node_retired_total") == approx(LOOP, rel=0.1)
     for scrape in scrapes:
         assert not [name for name in scrape.samples if any(
