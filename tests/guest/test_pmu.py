@@ -42,7 +42,9 @@ def groups_with_turns(scrape):
 @by_both_methods
 def test_a_known_loop_is_counted_while_groups_rotate(boot, method):
     guest = boot(cpus=1)
-    loop = f"workload -g{guest.make_cgroup('loop')} loop {LOOP}"
+    # The perf method may miss a slice at the loop's start, which has to be under 1% of it.
+    length = 4 * LOOP
+    loop = f"workload -g{guest.make_cgroup('loop')} loop {length}"
     with rotating(guest, method) as exporter:
         before = exporter.scrape()
         guest.run(loop)
@@ -53,7 +55,7 @@ def test_a_known_loop_is_counted_while_groups_rotate(boot, method):
     assert info(after)["cgroup_method"] == method and info(after)["source"] == "hardware"
     assert len(groups_with_turns(after)) >= 3
     assert 0.2 < others["holder"]["running_share"] < 0.8, "the kernel did not multiplex"
-    errors = [growth(first, last, name, **labels) / LOOP - 1
+    errors = [growth(first, last, name, **labels) / length - 1
               for first, last in ((before, after), (after, contended))
               for name, labels in (("pmu_cpu_instructions_total", {"cpu": 0}),
                                    (INSTRUCTIONS, {"cgroup": "/loop"}))]
@@ -64,7 +66,7 @@ def test_a_known_loop_is_counted_while_groups_rotate(boot, method):
         assert after.value("pmu_cgroup_instructions_per_cycle", cgroup="/loop") == approx(
             1, rel=0.01)
         assert after.value("pmu_cgroup_cache_misses_total", cgroup="/loop", cache="l1d") == approx(
-            LOOP, rel=0.01)
+            length, rel=0.01)
 
 
 @by_both_methods

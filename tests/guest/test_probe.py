@@ -73,11 +73,11 @@ def test_the_fallback_takes_over_when_the_verifier_refuses_the_hook(boot):
     guest.run("mount -t securityfs none /sys/kernel/security && "
               "echo confidentiality >/sys/kernel/security/lockdown")
     with GuestExporter(guest) as exporter:
-        guest.run(f"workload -g{cgroup} loop 2e10")
+        guest.run(f"workload -g{cgroup} loop 8e10")
         scrape = exporter.scrape_later()
         assert CAUSES["hook refused"] in exporter.log()
     assert info(scrape)["cgroup_method"] == "perf"
-    assert scrape.value("pmu_cgroup_instructions_total", cgroup="/loop") == approx(2e10, rel=0.01)
+    assert scrape.value("pmu_cgroup_instructions_total", cgroup="/loop") == approx(8e10, rel=0.01)
 
 
 def test_cgroups_that_the_kernel_does_not_follow_get_no_zeros(boot):
