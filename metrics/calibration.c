@@ -171,12 +171,11 @@ static double seconds_to_explain(const struct frame *frame, const struct reading
 }
 
 /* A cgroup keeps what its windows saw, and claims its recent rate for the rest of its time. */
-static void apply_to_cgroup(struct calibration *calibration, int domain, const struct frame *frame,
-			    const struct reading *reading, struct standing *standing)
+static void apply_to_cgroup(struct calibration *calibration, int domain, double kept,
+			    const struct frame *frame, const struct reading *reading,
+			    struct standing *standing)
 {
 	const struct plan *plan = calibration->plan;
-	/* A rate is of the last second or so, where there are several windows to a second. */
-	double kept = exp(-frame->seconds / (memory_seconds / 3));
 	double seen = sum_seconds(plan, domain, reading->values);
 	double suggested = sum_seconds(plan, domain, reading->extrapolated);
 	double *recent_seconds = &standing->recent_seconds[domain];
@@ -313,6 +312,8 @@ static void share_out(struct anchor *anchor, size_t a, const struct frame *frame
 void calibration_apply(struct calibration *calibration, const struct frame *frame,
 		       struct standing *const *standings)
 {
+	/* A rate is of the last second or so, where there are several windows to a second. */
+	double kept = exp(-frame->seconds / (memory_seconds / 3));
 	bool anchored[MAX_DOMAINS] = { 0 };
 
 	for (size_t a = 0; a < calibration->anchor_count; a++)
@@ -324,7 +325,8 @@ void calibration_apply(struct calibration *calibration, const struct frame *fram
 			if (anchored[domain] && reading->subject->scope == SCOPE_CPU) {
 				apply_to_cpu(calibration, domain, frame, reading, standings[i]);
 			} else if (anchored[domain] && reading->subject->scope == SCOPE_CGROUP) {
-				apply_to_cgroup(calibration, domain, frame, reading, standings[i]);
+				apply_to_cgroup(calibration, domain, kept, frame, reading,
+						standings[i]);
 				note_unknown_work(frame, domain, reading, standings[i]);
 			}
 		}

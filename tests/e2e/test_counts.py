@@ -127,7 +127,8 @@ def test_a_task_that_never_leaves_its_cpu_is_counted_as_it_runs(cgroups):
     with counting(cgroups, "bpf") as exporter:
         serving(exporter, label)
         hog = workload("faults", 1e12, cgroups.root / "hog", CPUS[-1])
-        exporter.scrape_until(lambda scrape: scrape.value(FAULTS, cgroup=label), "faults")
+        exporter.scrape_until(lambda scrape: (scrape.value(FAULTS, cgroup=label) or 0) > 10000,
+                              "faults")
         faults_so_far = int(Path(f"/proc/{hog.process.pid}/stat").read_text().split()[9])
         assert later(exporter).value(FAULTS, cgroup=label) >= 0.98 * faults_so_far
 

@@ -26,8 +26,8 @@ def report(data):
     return done.returncode, (done.stderr + done.stdout).decode()
 
 
-def counts(events, cgroups=("",), place=""):
-    return "".join(f"1.0,{place}5,,{event},{cgroup and cgroup + ','}1000,100.00,,\n"
+def counts(events, cgroups=("",)):
+    return "".join(f"1.0,5,,{event},{cgroup and cgroup + ','}1000,100.00,,\n"
                    for cgroup in cgroups for event in events)
 
 
